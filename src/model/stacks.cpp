@@ -1,0 +1,26 @@
+#include "model/stacks.h"
+
+#include <algorithm>
+
+namespace vmscope::model {
+
+StackId Stacks::intern(std::span<const FrameId> leaf_first) {
+  StackId stack = kEmpty;
+  for (auto frame = leaf_first.rbegin(); frame != leaf_first.rend(); ++frame) stack = intern(stack, *frame);
+  return stack;
+}
+
+StackId Stacks::intern_branch(StackId parent, FrameId frame) {
+  const auto [entry, added] = branches_.try_emplace(uint64_t{index(parent)} << 32 | index(frame));
+  if (added) entry->second = nodes_.add({parent, frame});
+  return entry->second;
+}
+
+std::vector<FrameId> Stacks::root_first(StackId id) const {
+  std::vector<FrameId> frames;
+  for (; id != kEmpty; id = parent(id)) frames.push_back(leaf(id));
+  std::reverse(frames.begin(), frames.end());
+  return frames;
+}
+
+}  // namespace vmscope::model

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Defines the test program NAME_test from the files in tests/NAME. The other arguments are what it links.
+function(vmscope_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_test ${sources})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock rapidcheck vmscope_test_support ${ARGN})
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 180 LABELS ${name})
+endfunction()
+
+add_subdirectory(support)
+
+vmscope_tests(wire vmscope_wire Threads::Threads)
+vmscope_tests(os vmscope_os)
+vmscope_tests(machine vmscope_machine)
+vmscope_tests(model vmscope_model)
+vmscope_tests(hotspot vmscope_hotspot)
+vmscope_tests(formats vmscope_formats)
+vmscope_tests(analysis vmscope_analysis)
+vmscope_tests(views vmscope_views)
+vmscope_tests(cli vmscope_formats nlohmann_json::nlohmann_json)
+vmscope_tests(record vmscope_record nlohmann_json::nlohmann_json)

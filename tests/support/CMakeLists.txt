@@ -1,0 +1,1 @@
+add_library(vmscope_test_support INTERFACE)
