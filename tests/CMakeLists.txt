@@ -28,3 +28,10 @@ vmscope_tests(analysis vmscope_analysis)
 vmscope_tests(views vmscope_views)
 vmscope_tests(cli vmscope_formats nlohmann_json::nlohmann_json)
 vmscope_tests(record vmscope_record nlohmann_json::nlohmann_json)
+
+# These run the program itself.
+foreach(tests IN ITEMS cli_test record_test)
+  if(TARGET ${tests})
+    add_dependencies(${tests} vmscope)
+  endif()
+endforeach()

@@ -1,1 +1,24 @@
-add_library(vmscope_test_support INTERFACE)
+add_library(vmscope_test_support STATIC child.cpp jdk.cpp temp_dir.cpp)
+target_include_directories(vmscope_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(vmscope_test_support PUBLIC vmscope_os)
+
+# The Java programs that tests run. They are built for the oldest supported JDK.
+set(classes "")
+find_program(JAVAC javac)
+if(JAVAC)
+  set(classes ${PROJECT_BINARY_DIR}/tests/classes)
+  file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/programs/*.java)
+  add_custom_command(OUTPUT ${classes}.stamp
+    COMMAND ${JAVAC} --release 8 -g -Xlint:-options -d ${classes} ${programs}
+    COMMAND ${CMAKE_COMMAND} -E touch ${classes}.stamp
+    DEPENDS ${programs}
+    COMMENT "Compiling the Java test programs"
+    VERBATIM)
+  add_custom_target(vmscope_test_programs DEPENDS ${classes}.stamp)
+  add_dependencies(vmscope_test_support vmscope_test_programs)
+endif()
+
+target_compile_definitions(vmscope_test_support PRIVATE
+  VMSCOPE_CLASSES="${classes}"
+  VMSCOPE_DEFAULT_RUNTIMES="${PROJECT_SOURCE_DIR}/.runtimes"
+  VMSCOPE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/vmscope")
