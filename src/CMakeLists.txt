@@ -20,3 +20,5 @@ target_compile_definitions(vmscope_cli PRIVATE VMSCOPE_VERSION="${PROJECT_VERSIO
 
 add_executable(vmscope main.cpp)
 target_link_libraries(vmscope PRIVATE vmscope_cli)
+
+include(${PROJECT_SOURCE_DIR}/cmake/web.cmake)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "analysis/coverage.h"
+#include "analysis/hot_methods.h"
+
+namespace vmscope::analysis {
+
+/// One method's self time is a large share of all samples, by more than chance explains.
+struct DominantMethod {
+  MethodTime time;
+  std::vector<MethodId> callers;  ///< As `main_callers` gives them.
+};
+
+// The figures behind these three are in Coverage.
+struct TooFewSamples {};
+struct LostSamples {};
+struct UncoveredCpu {};
+
+using Finding = std::variant<TooFewSamples, LostSamples, UncoveredCpu, DominantMethod>;
+
+/// What stands out. Doubts about the profile come first, since they qualify the rest.
+std::vector<Finding> find_findings(const CallTree& tree, const std::vector<MethodTime>& hot_methods,
+                                   const Coverage& coverage);
+
+}  // namespace vmscope::analysis

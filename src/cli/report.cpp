@@ -1,0 +1,53 @@
+#include "analysis/report.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/source.h"
+#include "views/json.h"
+#include "views/page.h"
+#include "views/terminal.h"
+
+namespace vmscope::cli {
+namespace {
+
+struct ReportOptions {
+  SourceOptions source;
+  bool json = false;
+  std::optional<std::string> page;
+};
+
+std::string render(const analysis::Report& report, const ReportOptions& options) {
+  if (options.page) return views::html_page(report);
+  if (options.json) return views::json_report(report);
+  return views::terminal_report(report, views::Terminal::of(STDOUT_FILENO));
+}
+
+int run_report(const ReportOptions& options) {
+  const Source source(options.source);
+  Output output(options.page.value_or("-"), source.path());
+  const model::Profile profile = source.load();
+  output.write(render(analysis::Report(profile), options));
+  output.finish();
+  if (options.page && !output.is_standard_output()) tell(fmt::format("Wrote {}", *options.page));
+  return 0;
+}
+
+}  // namespace
+
+Command add_report(CLI::App& app) {
+  const auto options = std::make_shared<ReportOptions>();
+  CLI::App* command = app.add_subcommand("report", "Show where the CPU time went");
+  add_source(*command, options->source);
+  CLI::Option* json = command->add_flag("--json", options->json, "Print JSON");
+  command->add_option("-o,--output", options->page, "Write one self-contained page with a flame graph")
+      ->type_name("FILE.html")
+      ->excludes(json);
+  return {command, [options] { return run_report(*options); }};
+}
+
+}  // namespace vmscope::cli

@@ -1,0 +1,78 @@
+#include "views/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "views/wording.h"
+
+namespace vmscope::views {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+double seconds(Nanos time) {
+  return std::chrono::duration<double>(time).count();
+}
+
+Json findings(const analysis::Report& report) {
+  Json list = Json::array();
+  for (const auto& [title, evidence, advice] : finding_texts(report)) {
+    list.push_back({{"title", title}, {"evidence", evidence}, {"advice", advice}});
+  }
+  return list;
+}
+
+Json methods(const analysis::Report& report) {
+  Json list = Json::array();
+  for (const analysis::MethodTime& time : report.methods) {
+    list.push_back({{"name", report.tree.methods[time.method]},
+                    {"self_s", seconds(time.self)},
+                    {"total_s", seconds(time.total)}});
+  }
+  return list;
+}
+
+Json threads(const analysis::Report& report) {
+  Json list = Json::array();
+  for (const analysis::ThreadTime& time : report.threads) {
+    const model::Thread& thread = report.profile.threads[time.thread];
+    list.push_back({{"name", thread.name},
+                    {"tid", thread.os_id},
+                    {"kind", kind_name(thread.kind)},
+                    {"cpu_s", seconds(time.cpu)},
+                    {"samples", time.samples},
+                    {"incomplete_stacks", time.incomplete_stacks},
+                    {"truncated_stacks", time.truncated_stacks}});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string json_text(const Json& value) {
+  return value.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+}
+
+std::string json_report(const analysis::Report& report) {
+  const model::Origin& origin = report.profile.origin;
+  const analysis::Coverage& coverage = report.coverage;
+  const Json json = {{"program", origin.program},
+                     {"pid", origin.pid},
+                     {"host", origin.host},
+                     {"runtime", origin.runtime},
+                     {"engine", origin.engine},
+                     {"interval_s", seconds(origin.cpu_interval)},
+                     {"duration_s", seconds(report.profile.totals.duration)},
+                     {"process_cpu_s", seconds(coverage.process_cpu)},
+                     {"sampled_cpu_s", seconds(coverage.sampled_cpu)},
+                     {"events", {{"cpu", coverage.samples}}},
+                     {"lost_samples", coverage.lost_samples},
+                     {"incomplete_stacks", coverage.incomplete_stacks},
+                     {"truncated_stacks", coverage.truncated_stacks},
+                     {"notes", report.profile.notes},
+                     {"findings", findings(report)},
+                     {"methods", methods(report)},
+                     {"threads", threads(report)}};
+  return json_text(json);
+}
+
+}  // namespace vmscope::views

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+
+#include "analysis/report.h"
+
+namespace vmscope::views {
+
+/// Indented ASCII with a final newline, so that no name can drive a terminal. Invalid UTF-8 becomes U+FFFD.
+std::string json_text(const nlohmann::ordered_json& value);
+
+/// The keys are listed in docs/reports.md. They are a contract: add to them, but do not rename them.
+std::string json_report(const analysis::Report& report);
+
+}  // namespace vmscope::views
