@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <charconv>
+#include <climits>
 #include <cstdlib>
 #include <memory>
 #include <sstream>
@@ -134,6 +135,23 @@ std::optional<Nanos> Process::cpu_time() const {
   return clock_getcpuclockid(pid_, &clock) == 0 ? read_clock(clock) : std::nullopt;
 }
 
+std::optional<Nanos> Process::age() const {
+  const auto content = read_file(proc_path("stat"));
+  const auto uptime = read_clock(CLOCK_BOOTTIME);
+  if (!content || !uptime) return std::nullopt;
+  // The start is the 20th field after the name, which may itself hold spaces and parentheses.
+  std::string_view fields = std::string_view(*content).substr(content->rfind(')') + 1);
+  for (int i = 0; i < 20; ++i) take_until(fields, ' ');
+  return *uptime -
+         Nanos(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK) * static_cast<int64_t>(to_number(fields));
+}
+
+std::string Process::link_target(const std::string& entry) const {
+  std::string target(PATH_MAX, '\0');
+  target.resize(std::max<ssize_t>(readlink(proc_path(entry).c_str(), target.data(), target.size()), 0));
+  return target;
+}
+
 Fd Process::open_in_root(const std::string& path, int flags) const {
   const Fd root(open(proc_path("root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (!root) return {};
@@ -156,7 +174,25 @@ Fd Process::open_mapped_file(const Mapping& mapping) const {
   // Only privileged users may go through map_files, which reaches deleted files too.
   const std::string link = proc_path(fmt::format("map_files/{:x}-{:x}", mapping.start, mapping.end));
   if (Fd file = open_if_regular(Fd(open(link.c_str(), O_PATH | O_CLOEXEC)))) return file;
-  return mapping.deleted ? Fd() : open_if_regular(open_in_root(mapping.path, O_PATH));
+  return mapping.deleted ? Fd() : open_regular_file(mapping.path);
+}
+
+Fd Process::open_regular_file(const std::string& path) const {
+  return open_if_regular(
+      open_in_root(path.starts_with('/') ? path : link_target("cwd") + "/" + path, O_PATH));
+}
+
+std::string read_head(const Fd& file, size_t limit) {
+  struct stat info {};
+  if (fstat(file.get(), &info) != 0) return {};
+  std::string head(std::min<size_t>(info.st_size, limit), '\0');
+  head.resize(std::max<ssize_t>(pread(file.get(), head.data(), head.size(), 0), 0));
+  return head;
+}
+
+Nanos age_of(const struct stat& file) {
+  const Nanos changed = std::chrono::seconds(file.st_ctim.tv_sec) + Nanos(file.st_ctim.tv_nsec);
+  return std::chrono::system_clock::now().time_since_epoch() - changed;
 }
 
 }  // namespace vmscope::os

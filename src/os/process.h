@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include <cstdint>
@@ -61,14 +62,27 @@ class Process {
   std::optional<std::string> thread_name(pid_t tid) const;
   /// User and system time of all threads, ended ones included.
   std::optional<Nanos> cpu_time() const;
+  /// The time since it was forked. Up to 10 ms too long.
+  std::optional<Nanos> age() const;
+  /// Where a link such as `exe`, `cwd` or `fd/3` points; empty if that is not ours to know.
+  std::string link_target(const std::string& entry) const;
 
   /// Opens an absolute path as the process sees it. No link can lead out of its root.
   Fd open_in_root(const std::string& path, int flags) const;
   /// Opens the very file behind a mapping, or nothing if that is out of reach.
   Fd open_mapped_file(const Mapping& mapping) const;
+  /// Opens a regular file, and nothing else, for reading. A relative path starts at the working folder.
+  Fd open_regular_file(const std::string& path) const;
 
  private:
   pid_t pid_;
 };
+
+/// At most `limit` bytes from the start of a regular file, whose size another user may control.
+/// Empty if it cannot be read.
+std::string read_head(const Fd& file, size_t limit);
+
+/// The time since a file, or its name or owner, last changed.
+Nanos age_of(const struct stat& file);
 
 }  // namespace vmscope::os

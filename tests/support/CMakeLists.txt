@@ -18,7 +18,11 @@ if(JAVAC)
   add_dependencies(vmscope_test_support vmscope_test_programs)
 endif()
 
+add_library(vmscope_echo_agent MODULE echo_agent.c)
+add_dependencies(vmscope_test_support vmscope_echo_agent)
+
 target_compile_definitions(vmscope_test_support PRIVATE
+  VMSCOPE_ECHO_AGENT="$<TARGET_FILE:vmscope_echo_agent>"
   VMSCOPE_CLASSES="${classes}"
   VMSCOPE_DEFAULT_RUNTIMES="${PROJECT_SOURCE_DIR}/.runtimes"
   VMSCOPE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/vmscope")

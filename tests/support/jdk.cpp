@@ -74,4 +74,8 @@ std::string classpath() {
   return VMSCOPE_CLASSES;
 }
 
+std::string echo_agent_path() {
+  return VMSCOPE_ECHO_AGENT;
+}
+
 }  // namespace vmscope::test

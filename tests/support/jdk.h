@@ -32,4 +32,7 @@ const std::vector<Jdk>& jdks();
 /// The compiled tests/programs; empty if the build found no `javac`.
 std::string classpath();
 
+/// The library built from echo_agent.c.
+std::string echo_agent_path();
+
 }  // namespace vmscope::test

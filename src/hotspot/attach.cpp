@@ -1,0 +1,101 @@
+#include "hotspot/attach.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "hotspot/attach_listener.h"
+#include "os/error.h"
+
+namespace vmscope::hotspot {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Nanos kListenerPatience = 2s;
+constexpr Nanos kPatience = 2400ms;
+/// With a longer argument the JVM hangs up without a word.
+constexpr size_t kMaxArgumentSize = 1024;
+constexpr size_t kMaxReplySize = 8192;
+
+/// Protocol version 1, which every JDK speaks: the version, the command and three arguments.
+std::string load_request(const std::string& library, const std::string& options) {
+  std::string request;
+  for (const std::string_view word : std::array<std::string_view, 5>{"1", "load", library, "true", options}) {
+    if (word.size() > kMaxArgumentSize || word.find('\0') != std::string_view::npos) {
+      throw Error(
+          fmt::format("the agent's path and options must each be text of at most {} bytes", kMaxArgumentSize),
+          "Install vmscope under a shorter path.");
+    }
+    request.append(word).push_back('\0');
+  }
+  return request;
+}
+
+std::string exchange(const os::Fd& connection, std::string_view request, Nanos deadline) {
+  // A request is far smaller than a socket's buffer. A failure shows as an empty reply.
+  send(connection.get(), request.data(), request.size(), MSG_NOSIGNAL);
+  std::string reply(kMaxReplySize, '\0');
+  size_t size = 0;
+  while (size < reply.size()) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - os::now());
+    if (left <= 0ms) {
+      throw Error(
+          "the JVM did not load the agent in time; it may be in a long pause, or busy with another tool",
+          "Try again.");
+    }
+    pollfd readable{.fd = connection.get(), .events = POLLIN};
+    if (poll(&readable, 1, static_cast<int>(left.count())) <= 0) continue;
+    const ssize_t count = read(connection.get(), reply.data() + size, reply.size() - size);
+    if (count <= 0) break;
+    size += count;
+  }
+  reply.resize(size);
+  return reply;
+}
+
+/// Removes a line that holds `prefix` and a number, and returns the number.
+std::optional<int> take_number_line(std::string_view& text, std::string_view prefix = {}) {
+  if (!text.starts_with(prefix)) return std::nullopt;
+  int value = 0;
+  const char* const last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data() + prefix.size(), last, value);
+  if (error != std::errc() || end == last || *end != '\n') return std::nullopt;
+  text = {end + 1, last};
+  return value;
+}
+
+int parse_reply(std::string_view reply, const std::string& library) {
+  const auto status = take_number_line(reply);
+  if (!status) throw Error("the JVM hung up without an answer", "If it is still running, try again.");
+  // Status 0 is no success by itself: from JDK 21 on, refusals have it too.
+  if (*status == 0) {
+    if (const auto result = take_number_line(reply, "return code: ")) return *result;
+    if (const auto result = take_number_line(reply)) return *result;  // JDK 8
+  }
+  if (reply.find("EnableDynamicAgentLoading") != std::string_view::npos) {
+    throw Error("the JVM runs with -XX:-EnableDynamicAgentLoading",
+                "Start it with -XX:+EnableDynamicAgentLoading, or with `vmscope record -- COMMAND`.");
+  }
+  std::string reason(reply.substr(0, reply.find_last_not_of('\n') + 1));
+  std::ranges::replace(reason, '\n', ' ');
+  throw Error(fmt::format("the JVM could not load {}: {}", library,
+                          reason.empty() ? fmt::format("status {}", *status) : reason),
+              "The JVM's user must be able to read that file, on a file system that is not mounted noexec.");
+}
+
+}  // namespace
+
+int load_agent(const Jvm& jvm, const FlagReader& flag, const std::string& library,
+               const std::string& options) {
+  const Nanos start = os::now();
+  const std::string request = load_request(library, options);
+  const os::Fd connection = connect_to_listener(jvm, flag, start + kListenerPatience);
+  return parse_reply(exchange(connection, request, start + kPatience), library);
+}
+
+}  // namespace vmscope::hotspot
