@@ -13,10 +13,11 @@ function(vmscope_tests name)
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock rapidcheck vmscope_test_support ${ARGN})
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES TIMEOUT 180 LABELS ${name})
+    PROPERTIES TIMEOUT 180 LABELS ${name} ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(web)
 
 vmscope_tests(wire vmscope_wire Threads::Threads)
 vmscope_tests(os vmscope_os)

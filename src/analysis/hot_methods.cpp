@@ -10,44 +10,28 @@ using model::Table;
 
 constexpr double kDelegatedShare = 0.95;
 
-/// Finds the most time that a node hands to any one method. Children that differ only in kind are one callee.
-class HeaviestCallee {
- public:
-  explicit HeaviestCallee(const CallTree& tree) : tree_(tree), sums_(tree.methods.size()) {}
-
-  Nanos operator()(NodeId caller) {
-    Nanos heaviest{};
-    tree_.for_each_child(caller, [&](NodeId child) {
-      heaviest = std::max(heaviest, sums_[tree_.nodes[child].method] += tree_.nodes[child].total);
-    });
-    tree_.for_each_child(caller, [&](NodeId child) { sums_[tree_.nodes[child].method] = {}; });
-    return heaviest;
-  }
-
- private:
-  const CallTree& tree_;
-  Table<MethodId, Nanos> sums_;
-};
-
 }  // namespace
 
 std::vector<MethodTime> hot_methods(const CallTree& tree) {
   struct Tally {
     Nanos self{};
     Nanos total{};
-    Nanos delegated{};
+    Nanos delegated{};       ///< The most of `total` that goes to any one callee.
     NodeId counted_until{};  ///< Nodes before this one are inside a call that `total` already holds.
   };
   Table<MethodId, Tally> tallies(tree.methods.size());
-  HeaviestCallee heaviest_callee(tree);
+  boost::unordered_flat_map<std::pair<MethodId, MethodId>, Nanos> calls;
   for (uint32_t i = 1; i < tree.nodes.size(); ++i) {
     const CallTree::Node& node = tree.nodes[NodeId{i}];
     Tally& tally = tallies[node.method];
     tally.self += node.self;
     if (NodeId{i} < tally.counted_until) continue;
     tally.total += node.total;
-    tally.delegated += heaviest_callee(NodeId{i});
     tally.counted_until = node.end;
+    tree.for_each_child(NodeId{i}, [&](NodeId id) {
+      const CallTree::Node& callee = tree.nodes[id];
+      tally.delegated = std::max(tally.delegated, calls[{node.method, callee.method}] += callee.total);
+    });
   }
 
   std::vector<MethodTime> methods;

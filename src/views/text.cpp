@@ -78,12 +78,11 @@ size_t display_width(std::string_view text) {
 }
 
 std::string elide(std::string_view text, size_t width) {
-  constexpr std::string_view kGap = "...";
   size_t remaining = display_width(text);
   if (remaining <= width) return std::string(text);
-  if (width <= kGap.size()) return std::string(kGap.substr(0, width));
+  if (width == 0) return {};
 
-  size_t room = width - kGap.size();
+  size_t room = width - 1;
   const size_t tail_room = room - room / 4;
   std::string head;
   while (room > tail_room) {
@@ -94,7 +93,7 @@ std::string elide(std::string_view text, size_t width) {
     remaining -= taken;
   }
   while (remaining > room) remaining -= columns(take_character(text).code);
-  return fmt::format("{}{}{}", head, kGap, text);
+  return fmt::format("{}…{}", head, text);
 }
 
 std::vector<std::string> wrap(std::string_view text, size_t width) {

@@ -35,10 +35,11 @@ export interface Report {
 
 const KINDS_PER_METHOD = 16;
 
-async function unpack(elementId: string): Promise<Response> {
-  const base64 = document.getElementById(elementId)?.textContent ?? "";
-  const packed = await fetch(`data:application/gzip;base64,${base64}`);
-  return new Response(packed.body?.pipeThrough(new DecompressionStream("gzip")));
+function unpack(elementId: string): Response {
+  const text = atob(document.getElementById(elementId)?.textContent ?? "");
+  const packed = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  return new Response(new Response(packed).body?.pipeThrough(new DecompressionStream("gzip")));
 }
 
 class NumberReader {
@@ -95,8 +96,8 @@ function readLeaves(reader: NumberReader): CallTree["leaves"] {
 }
 
 export async function loadReport(): Promise<Report> {
-  const summary = (await (await unpack("summary")).json()) as Summary;
-  const reader = new NumberReader(new Uint8Array(await (await unpack("tree")).arrayBuffer()));
+  const summary = (await unpack("summary").json()) as Summary;
+  const reader = new NumberReader(new Uint8Array(await unpack("tree").arrayBuffer()));
   const shape = readShape(reader);
   const frames = readFrames(reader, shape.parent.length);
   return { summary, tree: { ...shape, ...frames, leaves: readLeaves(reader) } };

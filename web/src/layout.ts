@@ -10,6 +10,8 @@ export interface Box {
   flame: Flame;
   x: number;
   width: number;
+  /** Where the children lie that are too narrow to be boxes. Left blank, they would pass for self time. */
+  slivers?: { x: number; width: number };
 }
 
 /** By depth; each row runs from left to right. */
@@ -25,15 +27,19 @@ export function layOut(zoom: Flame, width: number, requiredRows: number): Rows {
   const deadline = performance.now() + LOOK_AHEAD_TIME;
   while (rows.length < requiredRows || performance.now() < deadline) {
     const row: Box[] = [];
-    for (const parent of rows[rows.length - 1]) {
+    const parents = rows[rows.length - 1];
+    for (const parent of parents) {
       let x = parent.x;
       for (const flame of parent.flame.children) {
-        if (flame.nanos * scale < NARROWEST_BOX) break;
+        if (flame.nanos * scale < NARROWEST_BOX) {
+          parent.slivers = { x, width: parent.x + parent.width - parent.flame.ownNanos * scale - x };
+          break;
+        }
         row.push({ flame, x, width: flame.nanos * scale });
         x += flame.nanos * scale;
       }
     }
-    if (row.length === 0) break;
+    if (row.length === 0 && !parents.some((parent) => parent.slivers)) break;
     rows.push(row);
   }
   return rows;

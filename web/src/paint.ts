@@ -6,7 +6,9 @@ const BOX_HEIGHT = ROW_HEIGHT - 1;
 const MIX_HEIGHT = 4;
 const PADDING = 4;
 const NARROWEST_LABEL = 20;
-const FADED = 0.4;
+const FADED = 0.45;
+const PACKAGE = /^([a-z]\w*\.)+(?=.+\.)/;
+const CLASS = /^[A-Z][\w$]*(\.|::)(?=.)/;
 
 export interface Scene {
   rows: Rows;
@@ -37,7 +39,7 @@ class Painter {
     context.textBaseline = "middle";
   }
 
-  box({ flame, x, width }: Box, y: number): void {
+  box({ flame, x, width, slivers }: Box, y: number): void {
     const { context, scene } = this;
     const matched = flame.method !== undefined && scene.matches?.[flame.method];
     const faded = !matched && (scene.matches !== undefined || flame.depth < scene.zoom.depth);
@@ -45,6 +47,8 @@ class Painter {
     const heaviest = Math.max(...flame.kinds);
     const kindColour = heaviest > 0 ? FRAME_KINDS[flame.kinds.indexOf(heaviest)].colour : "--marker";
 
+    context.globalAlpha = FADED;
+    if (slivers) this.fill("--marker", slivers.x, y + ROW_HEIGHT, slivers.width, BOX_HEIGHT);
     context.globalAlpha = faded ? FADED : 1;
     this.fill(matched ? "--match" : kindColour, x, y, inner, BOX_HEIGHT);
     if (heaviest > 0 && heaviest < flame.nanos && !matched) this.mix(flame, x, y, inner);
@@ -67,11 +71,14 @@ class Painter {
     });
   }
 
-  /** A name that is too long loses its package, then its end. */
+  /** A name that is too long loses its package, then its class, then its end. */
   private label(name: string, x: number, y: number, room: number): void {
     if (room < NARROWEST_LABEL) return;
     const { context } = this;
-    let text = context.measureText(name).width <= room ? name : name.replace(/^([a-z]\w*\.)+(?=.+\.)/, "");
+    let text = name;
+    for (const qualifier of [PACKAGE, CLASS]) {
+      if (context.measureText(text).width > room) text = text.replace(qualifier, "");
+    }
     const needed = context.measureText(text).width;
     if (needed > room) {
       const characters = Array.from(text);
@@ -100,7 +107,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene, { top, width, hei
   if (!context) return;
   context.scale(devicePixelRatio, devicePixelRatio);
   const painter = new Painter(context, scene);
-  const first = Math.max(Math.floor(top / ROW_HEIGHT), 0);
+  const first = Math.max(Math.floor(top / ROW_HEIGHT) - 1, 0);
   for (const row of scene.rows.slice(first, Math.ceil((top + height) / ROW_HEIGHT))) {
     for (const box of row) painter.box(box, box.flame.depth * ROW_HEIGHT - top);
   }
