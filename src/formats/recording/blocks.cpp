@@ -17,7 +17,8 @@ namespace {
 
 using Word = boost::endian::little_uint32_buf_t;
 
-constexpr int kCompressionLevel = 1;
+/// On javac, level 1 takes 8% more space, and level 6 takes 2% less for a third more time.
+constexpr int kCompressionLevel = 5;
 constexpr int kWindowLog = 20;
 constexpr int kMaxWindowLog = 23;
 constexpr size_t kMaxContentSize = size_t{1} << 31;
