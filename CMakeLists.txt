@@ -34,5 +34,7 @@ add_subdirectory(agents/jvm)
 
 if(VMSCOPE_TESTS)
   enable_testing()
+  include(cmake/java.cmake)
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

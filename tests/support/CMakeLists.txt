@@ -2,19 +2,12 @@ add_library(vmscope_test_support STATIC child.cpp jdk.cpp temp_dir.cpp)
 target_include_directories(vmscope_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(vmscope_test_support PUBLIC vmscope_os)
 
-# The Java programs that tests run. They are built for the oldest supported JDK.
+# The Java programs that tests run.
 set(classes "")
-find_program(JAVAC javac)
 if(JAVAC)
   set(classes ${PROJECT_BINARY_DIR}/tests/classes)
   file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/programs/*.java)
-  add_custom_command(OUTPUT ${classes}.stamp
-    COMMAND ${JAVAC} --release 8 -g -Xlint:-options -d ${classes} ${programs}
-    COMMAND ${CMAKE_COMMAND} -E touch ${classes}.stamp
-    DEPENDS ${programs}
-    COMMENT "Compiling the Java test programs"
-    VERBATIM)
-  add_custom_target(vmscope_test_programs DEPENDS ${classes}.stamp)
+  vmscope_java_classes(vmscope_test_programs ${classes} ${programs})
   add_dependencies(vmscope_test_support vmscope_test_programs)
 endif()
 

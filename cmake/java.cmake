@@ -1,0 +1,13 @@
+find_program(JAVAC javac)
+
+# Defines TARGET, which compiles the other arguments into the folder CLASSES, for the oldest supported JDK.
+function(vmscope_java_classes target classes)
+  add_custom_command(OUTPUT ${classes}.stamp
+    COMMAND ${JAVAC} --release 8 -g -Xlint:-options -d ${classes} ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -E touch ${classes}.stamp
+    DEPENDS ${ARGN}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMENT "Compiling Java for ${target}"
+    VERBATIM)
+  add_custom_target(${target} DEPENDS ${classes}.stamp)
+endfunction()
