@@ -1,0 +1,89 @@
+#pragma once
+
+#include "hotspot/vm.h"
+#include "os/fingerprint.h"
+
+namespace vmscope::hotspot {
+
+struct AddressRange {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+
+  bool contains(uint64_t address) const { return address >= begin && address < end; }
+  uint64_t size() const { return end - begin; }
+};
+
+/// The part of a blob that only an `nmethod` has: the code of one Java method, or its native wrapper.
+struct CompiledMethod {
+  uint64_t method = 0;
+  int32_t compile_id = 0;
+  int tier = 0;
+  uint64_t stubs = 0;  ///< The method's own instructions end here.
+  uint64_t exception_handler = 0;
+  /// A deoptimised frame returns to one of these, and keeps its real pc at `original_pc_offset` from its sp.
+  std::array<uint64_t, 2> deopt_handlers{};
+  int32_t original_pc_offset = 0;
+  AddressRange pc_descs, scopes, metadata;
+};
+
+/// One piece of generated code.
+struct CodeBlob {
+  AddressRange code;
+  std::string name;
+  uint32_t frame_size = 0;      ///< In bytes, with the return address; 0 if it has no fixed frame.
+  uint64_t frame_complete = 0;  ///< The frame is built from this address on.
+  std::optional<CompiledMethod> compiled;
+  os::Fingerprint fingerprint;  ///< Holds until the blob is freed.
+};
+
+/// Finds generated code in the JVM's code heaps.
+class CodeCache {
+ public:
+  explicit CodeCache(const Vm& vm);
+
+  bool contains(uint64_t address) { return heap_of(address) != nullptr; }
+  /// The blob that is at `address` now.
+  std::optional<CodeBlob> read_blob(uint64_t address);
+
+  /// Where Java code that C++ has called returns to; 0 until the VM has generated it.
+  uint64_t call_stub_return() const { return call_stub_return_; }
+
+ private:
+  struct Heap {
+    AddressRange memory;
+    uint64_t segment_map = 0;
+    uint64_t segment_shift = 0;
+  };
+  /// An address that some JDKs store as it is, and others as an offset from the blob.
+  struct Place {
+    Field field;
+    uint64_t in(const RemoteObject& blob) const {
+      return field.size == sizeof(uint64_t) ? blob[field] : blob.address() + blob.as_signed(field);
+    }
+  };
+
+  const Heap* heap_of(uint64_t address);
+  void read_heaps();
+  std::optional<uint64_t> block_of(const Heap& heap, uint64_t address) const;
+  CompiledMethod read_compiled(const RemoteObject& blob) const;
+
+  const Vm& vm_;
+  std::vector<Heap> heaps_;
+  uint64_t call_stub_return_ = 0;
+  boost::unordered_flat_map<uint64_t, std::string> nmethod_names_;
+
+  uint64_t block_size_, nmethod_size_;
+  Field used_, name_, frame_size_, frame_complete_, method_, compile_id_, tier_, original_pc_, pc_descs_;
+  Place code_begin_, code_end_, stubs_, exception_handler_, deopt_handler_, deopt_mh_handler_, scopes_;
+  /// Up to JDK 22, debug information lies within the blob.
+  struct Embedded {
+    Place metadata, pc_descs_end;
+  };
+  struct Separate {
+    Field immutable_data, immutable_size, mutable_data, mutable_size, relocation_size;
+  };
+  std::optional<Embedded> embedded_;
+  std::optional<Separate> separate_;
+};
+
+}  // namespace vmscope::hotspot

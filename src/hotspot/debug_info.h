@@ -1,0 +1,51 @@
+#pragma once
+
+#include "hotspot/code_cache.h"
+
+namespace vmscope::hotspot {
+
+/// A position in a method, within compiled code.
+struct Scope {
+  uint64_t method = 0;
+  int32_t bci = 0;  ///< -1 at the entry of a synchronized method, and in some prologues.
+};
+/// Innermost first; the last is the compiled method itself.
+using InlineChain = boost::container::small_vector<Scope, 8>;
+
+/// The JIT's map from a compiled method's addresses to inline chains.
+///
+/// It has a `PcDesc` for each call's return address and each safepoint poll. Code that was compiled with
+/// DebugNonSafepoints also has one wherever a run of instructions from the same bytecode ends.
+class DebugInfo {
+ public:
+  struct Layout {
+    explicit Layout(const VmStructs& structs);
+    uint64_t pc_desc_size, pc_offset, scope_offset;
+  };
+
+  /// Copies the tables. Those that cannot be read are empty.
+  DebugInfo(const Vm& vm, const Layout& layout, const CodeBlob& blob);
+
+  bool has_entry_at(uint64_t address) const;
+  /// The chain of the entry that is exactly at `address`. Empty if there is none or it is damaged.
+  InlineChain chain_at(uint64_t address) const;
+  /// The chain of the first entry after `address`, which describes the instructions before it.
+  InlineChain chain_after(uint64_t address) const;
+
+ private:
+  struct Entry {
+    uint32_t code_offset;
+    uint32_t scope;
+  };
+
+  const Entry* first_from(uint64_t address) const;
+  InlineChain decode(uint32_t scope) const;
+
+  uint64_t code_begin_;
+  uint32_t bias_;
+  std::vector<Entry> entries_;
+  std::vector<std::byte> scopes_;
+  std::vector<std::byte> metadata_;
+};
+
+}  // namespace vmscope::hotspot

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "hotspot/symbols.h"
+
+namespace vmscope::hotspot {
+
+/// Reads Java objects from outside. A collector may move them meanwhile, so check what comes back.
+/// Construct it only once the VM has a heap and has loaded String.
+class JavaHeap {
+ public:
+  explicit JavaHeap(const Vm& vm);
+
+  /// The InstanceKlass of `String`, `Thread` or another class that the VM keeps at hand; 0 until it is
+  /// loaded.
+  static uint64_t known_class(const Vm& vm, std::string_view simple_name);
+  /// The offset of a field that the class itself declares.
+  std::optional<uint64_t> field_offset(uint64_t klass, std::string_view name) const;
+
+  /// The object that a reference outside the heap refers to.
+  uint64_t root_at(uint64_t address) const;
+  /// The object that a field refers to.
+  uint64_t reference_at(uint64_t address) const;
+  /// At most `limit` characters of a String, in UTF-8. Nothing if the object is no String.
+  std::optional<std::string> string_at(uint64_t object, size_t limit) const;
+
+ private:
+  struct Compression {
+    uint64_t base = 0;
+    uint64_t shift = 0;
+  };
+
+  Compression read_compression(VmStructs::Names base, VmStructs::Names shift) const;
+  uint64_t class_of(uint64_t object) const;
+  std::vector<std::pair<uint32_t, uint64_t>> declared_fields(uint64_t klass) const;
+
+  const Vm& vm_;
+  Symbols symbols_;
+  std::optional<Compression> references_, classes_;
+  bool compact_headers_, colored_references_;
+  uint64_t array_length_, array_elements_;
+  uint64_t string_class_;
+  std::optional<uint64_t> string_value_, string_coder_;
+};
+
+}  // namespace vmscope::hotspot

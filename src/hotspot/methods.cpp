@@ -1,0 +1,125 @@
+#include "hotspot/methods.h"
+
+#include "hotspot/compressed_stream.h"
+#include "hotspot/java_names.h"
+
+namespace vmscope::hotspot {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr uint64_t kNativeFlag = 0x100;  // ACC_NATIVE of the class file format.
+constexpr uint64_t kLargestLineTable = 1 << 20;
+/// Bounds the memory for methods of unloaded classes, whose addresses may never come up again.
+constexpr size_t kMostMethods = 200'000;
+
+}  // namespace
+
+uint32_t Method::line_at(int32_t bci) const {
+  // The table is in no order. Among equal starts, HotSpot takes the first for that very bci, else the last.
+  const auto wanted = static_cast<uint32_t>(std::max(bci, 0));
+  LineStart best{0, 0};
+  for (const LineStart& start : lines) {
+    if (start.bci == wanted) return start.line;
+    if (start.bci < wanted && start.bci >= best.bci) best = start;
+  }
+  return best.line;
+}
+
+Methods::Methods(const Vm& vm, model::Frames& frames) : vm_(vm), frames_(frames), symbols_(vm) {
+  const VmStructs& structs = vm.structs();
+  const_method_ = structs.field({"Method::_constMethod"});
+  access_flags_ = structs.field({"Method::_access_flags"});
+  pool_ = structs.field({"ConstMethod::_constants"});
+  size_in_words_ = structs.field({"ConstMethod::_constMethod_size"});
+  flags_ = structs.field({"ConstMethod::_flags._flags", "ConstMethod::_flags"});
+  code_size_ = structs.field({"ConstMethod::_code_size"});
+  name_index_ = structs.field({"ConstMethod::_name_index"});
+  holder_ = structs.field({"ConstantPool::_pool_holder"});
+  class_name_ = structs.field({"Klass::_name"});
+  heap_ = structs.field({"Universe::_collectedHeap"});
+  collections_ = structs.field({"CollectedHeap::_total_collections"});
+  source_in_pool_ = structs.find("ConstantPool::_source_file_name_index");
+  source_in_class_ = structs.find("InstanceKlass::_source_file_name_index");
+  method_size_ = structs.size_of({"Method"});
+  const_method_size_ = structs.size_of({"ConstMethod"});
+  pool_size_ = structs.size_of({"ConstantPool"});
+  has_lines_ = structs.constant(
+      {"ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table"});
+}
+
+void Methods::begin_batch() {
+  // A method that ran after a collection began survives it. The last batch's samples may be older than a
+  // collection that was counted then, hence two counts. The time limit is for redefined classes, whose old
+  // methods can be freed without a collection.
+  const uint64_t collections = vm_.read(vm_.read(heap_), collections_);
+  const Nanos now = os::now();
+  if (collections != recent_collections_[0] || now - era_start_ > 1s) {
+    ++era_;
+    era_start_ = now;
+  }
+  recent_collections_ = {recent_collections_[1], collections};
+  if (known_.size() > kMostMethods) known_.clear();
+}
+
+const Method* Methods::find(uint64_t address) {
+  if (const auto known = known_.find(address); known != known_.end()) {
+    Entry& entry = known->second;
+    if (std::exchange(entry.checked_in, era_) == era_ || entry.fingerprint.holds(vm_.memory()))
+      return &entry.method;
+    known_.erase(known);
+  }
+  auto entry = address % sizeof(uint64_t) == 0 ? read(address) : std::nullopt;
+  return entry ? &known_.emplace(address, std::move(*entry)).first->second.method : nullptr;
+}
+
+std::optional<Methods::Entry> Methods::read(uint64_t address) const {
+  Entry entry{.checked_in = era_};
+  const auto noted = [&](const RemoteObject& object, Field field) {
+    entry.fingerprint.add(object.address() + field.offset, object[field], field.size);
+    return object[field];
+  };
+  const RemoteObject method(vm_.memory(), address, method_size_);
+  const RemoteObject constants(vm_.memory(), noted(method, const_method_), const_method_size_);
+  const RemoteObject pool(vm_.memory(), noted(constants, pool_), pool_size_);
+  const RemoteObject holder(vm_.memory(), noted(pool, holder_), class_name_.offset + class_name_.size);
+  const uint64_t end = constants.address() + noted(constants, size_in_words_) * sizeof(uint64_t);
+  const uint64_t bytecodes = constants.address() + const_method_size_;
+  const uint64_t bytecode_size = noted(constants, code_size_);
+  if (!holder || bytecodes + bytecode_size > end) return std::nullopt;
+
+  const std::string class_name = symbols_.text(noted(holder, class_name_), &entry.fingerprint);
+  const std::string name =
+      symbols_.pool_entry(pool.address(), noted(constants, name_index_), &entry.fingerprint);
+  if (class_name.empty() || name.empty()) return std::nullopt;
+  const uint64_t source = source_in_pool_    ? pool[*source_in_pool_]
+                          : source_in_class_ ? vm_.read(holder.address(), *source_in_class_)
+                                             : 0;
+  entry.method = {
+      .function = frames_.intern(model::Function{
+          .name = class_display_name(class_name) + '.' + from_modified_utf8(name),
+          .file = source == 0 ? "" : from_modified_utf8(symbols_.pool_entry(pool.address(), source))}),
+      .is_native = (method[access_flags_] & kNativeFlag) != 0,
+      .bytecodes = bytecodes,
+      .bytecode_size = static_cast<uint32_t>(bytecode_size),
+  };
+  if ((constants[flags_] & has_lines_) != 0) entry.method.lines = read_lines(bytecodes + bytecode_size, end);
+  return entry;
+}
+
+std::vector<Method::LineStart> Methods::read_lines(uint64_t begin, uint64_t end) const {
+  std::vector<std::byte> bytes(std::min(end - begin, kLargestLineTable));
+  if (!vm_.memory().read(begin, bytes)) return {};
+  CompressedStream table(bytes, 0, CompressedStream::bias_of(vm_.feature_version()));
+  std::vector<Method::LineStart> lines;
+  Method::LineStart start{0, 0};
+  // A byte holds both differences if they are small; 0xFF says that two numbers follow.
+  while (const uint32_t byte = table.byte()) {
+    start.bci += byte == 0xFF ? table.signed_number() : byte >> 3;
+    start.line += byte == 0xFF ? table.signed_number() : byte & 7;
+    lines.push_back(start);
+  }
+  return lines;
+}
+
+}  // namespace vmscope::hotspot

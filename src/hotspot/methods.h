@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+
+#include "hotspot/symbols.h"
+#include "model/frames.h"
+
+namespace vmscope::hotspot {
+
+/// What is known of one HotSpot `Method`.
+struct Method {
+  struct LineStart {
+    uint32_t bci;
+    uint32_t line;
+  };
+
+  model::FunctionId function{};
+  bool is_native = false;
+  uint64_t bytecodes = 0;  ///< Their address, which the interpreter's bcp points into.
+  uint32_t bytecode_size = 0;
+  std::vector<LineStart> lines;
+
+  /// As in a Java stack trace; 0 if unknown. A negative bci stands for the method's entry.
+  uint32_t line_at(int32_t bci) const;
+};
+
+/// Reads methods by their address, and remembers them for as long as that is safe.
+class Methods {
+ public:
+  Methods(const Vm& vm, model::Frames& frames);
+
+  /// Null if no method is there. The result is valid until the next call.
+  const Method* find(uint64_t address);
+
+  /// Call before each batch of samples. A collection may unload a class and let another take its place, so
+  /// after one, each method is checked again on its next use.
+  void begin_batch();
+
+ private:
+  struct Entry {
+    Method method;
+    os::Fingerprint fingerprint;
+    uint32_t checked_in = 0;
+  };
+
+  std::optional<Entry> read(uint64_t address) const;
+  std::vector<Method::LineStart> read_lines(uint64_t begin, uint64_t end) const;
+
+  const Vm& vm_;
+  model::Frames& frames_;
+  Symbols symbols_;
+  Field const_method_, access_flags_;
+  Field pool_, size_in_words_, flags_, code_size_, name_index_;
+  Field holder_, class_name_, heap_, collections_;
+  std::optional<Field> source_in_pool_, source_in_class_;
+  uint64_t method_size_, const_method_size_, pool_size_, has_lines_;
+
+  boost::unordered_flat_map<uint64_t, Entry> known_;
+  uint32_t era_ = 1;
+  Nanos era_start_{};
+  std::array<uint64_t, 2> recent_collections_{};
+};
+
+}  // namespace vmscope::hotspot

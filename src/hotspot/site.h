@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "machine/call_frame_rule.h"
+#include "machine/x86_64/exit_path.h"
+#include "model/ids.h"
+
+namespace vmscope::hotspot {
+
+/// How a frame came to be at its pc. The same address means different things for the two.
+enum class Arrival : uint8_t {
+  kReturn,       ///< It made a call, and will go on there.
+  kInterrupted,  ///< A sample or a signal caught it before that instruction.
+};
+
+/// Everything about one pc that does not depend on the stack: its frames, and how to find the caller.
+struct Site {
+  enum class Rule : uint8_t {
+    kFixedFrame,    ///< Compiled code whose whole frame, and nothing else, is on the stack.
+    kDeoptimized,   ///< The frame's real pc is at `frame_size` from its sp.
+    kInterpreted,   ///< The frame pointer leads to the method and the caller.
+    kEntering,      ///< The interpreter's method entry, which has the method in a register. Uses `path`.
+    kCallStub,      ///< C++ has called Java.
+    kContinuation,  ///< A virtual thread's older frames are in the heap.
+    kTables,        ///< Native code that `tables` covers.
+    kPath,          ///< Follow `path`. If that fails and `frame_size` is not 0, as kFixedFrame.
+  };
+
+  Rule rule = Rule::kPath;
+  /// Java code can return here, so no guess is involved in getting here from a Java frame.
+  bool calls_java : 1 = false;
+  bool is_java : 1 = false;
+  /// Native code other than the JVM, its launcher and libc.
+  bool is_foreign : 1 = false;
+  /// The jump that ends `path` passes the caller's sp in a register, as the interpreter expects.
+  bool jumps_to_interpreter : 1 = false;
+  /// The stub that replaces a compiled frame: its callers may be interpreter frames that are still blank.
+  bool deoptimizes : 1 = false;
+  /// If `path` fails, that is because a virtual thread's frames are being moved.
+  bool moves_continuation : 1 = false;
+  int32_t frame_size = 0;
+  uint32_t region = 0;                                       ///< See Sites.
+  boost::container::small_vector<model::FrameId, 4> frames;  ///< Innermost first.
+  std::unique_ptr<machine::ExitPath> path;
+  std::unique_ptr<machine::CallFrameRule> tables;
+};
+
+}  // namespace vmscope::hotspot

@@ -1,0 +1,181 @@
+#include "hotspot/site_builder.h"
+
+#include <algorithm>
+
+namespace vmscope::hotspot {
+namespace {
+
+using machine::ExitPath;
+using machine::Instruction;
+using model::FrameKind;
+using Rule = Site::Rule;
+
+constexpr int kTopTier = 4;
+constexpr size_t kCodePage = 512;
+
+bool has(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// The libraries that lie under every Java thread's first method.
+bool starts_java_threads(std::string_view library) {
+  return library == "java" || library.starts_with("libjli.") || library.starts_with("libc.") ||
+         library.starts_with("libc-") || library.starts_with("libpthread");
+}
+
+}  // namespace
+
+std::optional<Site> SiteBuilder::build(const GeneratedCode& code, uint64_t pc, Arrival arrival) {
+  if (code.debug_info) return in_compiled_method(code.blob, *code.debug_info, pc, arrival);
+  if (code.blob.name == "Interpreter") return in_interpreter(pc);
+  return in_stub(code.blob, pc, arrival);
+}
+
+std::optional<Site> SiteBuilder::in_compiled_method(const CodeBlob& blob, const DebugInfo& debug_info,
+                                                    uint64_t pc, Arrival arrival) {
+  const CompiledMethod& compiled = *blob.compiled;
+  const bool is_wrapper = blob.name == "native nmethod";
+  if (!is_wrapper && std::ranges::count(compiled.deopt_handlers, pc) != 0) {
+    return Site{.rule = Rule::kDeoptimized, .calls_java = true, .frame_size = compiled.original_pc_offset};
+  }
+  Site site{.is_java = true, .frame_size = static_cast<int32_t>(blob.frame_size)};
+  if (arrival == Arrival::kReturn && debug_info.has_entry_at(pc)) {
+    site.rule = Rule::kFixedFrame;
+    site.calls_java = true;
+    return add_java_frames(site, debug_info.chain_at(pc), compiled.tier) ? std::optional(std::move(site))
+                                                                         : std::nullopt;
+  }
+  if (!can_be_at(pc, arrival)) return std::nullopt;
+
+  // At a call that the JVM could stop in, the stack holds exactly the frame. That is mostly nearer than a
+  // return.
+  const bool in_stubs = !is_wrapper && pc >= compiled.stubs;
+  if (pc != compiled.exception_handler || is_wrapper) {
+    site.path =
+        find_path(pc, {blob.code.begin, blob.code.end, /*indirect_jumps_leave=*/is_wrapper || in_stubs,
+                       [&](const Instruction& instruction) {
+                         return instruction.flow == Instruction::Flow::kCall &&
+                                debug_info.has_entry_at(instruction.next);
+                       }});
+  }
+  const bool in_prologue = pc < blob.frame_complete && !is_wrapper;
+  if (!site.path || (site.path->end() == ExitPath::End::kStop && !site.path->moves_stack_pointer())) {
+    if (!site.path && in_prologue) return std::nullopt;
+    site.rule = Rule::kFixedFrame;
+    site.path.reset();
+  }
+  site.calls_java = is_wrapper;  // The one that enters a continuation does.
+  const bool has_no_frame = site.path && !site.path->moves_stack_pointer();
+  // The method has called this stub of its own on the way to the interpreter, and is the next frame.
+  if (in_stubs && has_no_frame) return site;
+
+  InlineChain chain;
+  if (!in_prologue && !in_stubs && !has_no_frame)
+    chain = debug_info.chain_after(arrival == Arrival::kReturn ? pc - 1 : pc);
+  const bool has_line = !chain.empty() || in_prologue;
+  if (chain.empty()) chain.push_back({compiled.method, 0});
+  if (!add_java_frames(site, chain, compiled.tier)) return std::nullopt;
+  if (!has_line) {
+    const model::Frame frame = frames_[site.frames[0]];
+    site.frames[0] = frames_.intern(model::Frame{.function = frame.function, .kind = frame.kind});
+  }
+  return site;
+}
+
+bool SiteBuilder::add_java_frames(Site& site, const InlineChain& chain, int tier) {
+  for (const Scope& scope : chain) {
+    const Method* method = methods_.find(scope.method);
+    if (method == nullptr) return false;
+    const FrameKind kind = &scope != &chain.back() ? FrameKind::kInlined
+                           : method->is_native     ? FrameKind::kNativeMethod
+                           : tier == kTopTier      ? FrameKind::kOptimized
+                                                   : FrameKind::kBaseline;
+    site.frames.push_back(frames_.intern(model::Frame{method->function, method->line_at(scope.bci), kind}));
+  }
+  return !chain.empty();
+}
+
+std::optional<Site> SiteBuilder::in_interpreter(uint64_t pc) {
+  const auto position = interpreter_.position_of(pc);
+  if (!position) return std::nullopt;
+  if (position->phase == Interpreter::Phase::kInFrame) {
+    return Site{.rule = Rule::kInterpreted, .calls_java = true, .is_java = true};
+  }
+  const bool entering = position->phase == Interpreter::Phase::kEntering;
+  Site site{.rule = entering ? Rule::kEntering : Rule::kPath,
+            .is_java = entering,
+            .jumps_to_interpreter = entering,
+            .path = find_path(pc, {.begin = position->codelet.begin,
+                                   .end = position->codelet.end,
+                                   .stop_at = &Instruction::sets_frame_pointer})};
+  add_frame(site, {.name = "Interpreter"}, FrameKind::kStub);
+  return site;
+}
+
+std::optional<Site> SiteBuilder::in_stub(const CodeBlob& blob, uint64_t pc, Arrival arrival) {
+  if (pc == code_cache_.call_stub_return()) return Site{.rule = Rule::kCallStub, .calls_java = true};
+  const bool is_shared =
+      has(blob.name, "StubRoutines") || has(blob.name, "Stub Generator") || has(blob.name, "MethodHandles");
+  std::string name = is_shared ? stub_names_.name_at(pc) : "";
+  if (name.empty()) name = blob.name;
+
+  Site site{.moves_continuation = has(blob.name, "ontinuation")};
+  if (!can_be_at(pc, arrival)) {
+    // Nothing calls the return barrier: it is put in place of a virtual thread's oldest return address.
+    if (site.moves_continuation) return Site{.rule = Rule::kContinuation, .calls_java = true};
+    if (!has(blob.name, "Deoptimization")) return std::nullopt;
+  }
+  site.calls_java = has(blob.name, "upcall") || has(blob.name, "Upcall");
+  site.jumps_to_interpreter = has(blob.name, "adapters");
+  site.deoptimizes = has(blob.name, "Deoptimization") || has(blob.name, "UncommonTrap");
+  if (arrival == Arrival::kReturn) site.frame_size = static_cast<int32_t>(blob.frame_size);
+  // The way out of a deoptimisation leads through the frames that it replaces.
+  if (site.deoptimizes && site.frame_size != 0) {
+    site.rule = Rule::kFixedFrame;
+  } else if (!site.deoptimizes) {
+    site.path = find_path(pc, {blob.code.begin, blob.code.end});
+  }
+  add_frame(site, {.name = name}, FrameKind::kStub);
+  return site;
+}
+
+std::optional<Site> SiteBuilder::build(machine::NativeModule& module, uint64_t pc, Arrival arrival) {
+  const std::string library = module.mapping.path.empty() ? "anonymous code" : module.mapping.file_name();
+  const bool is_vm = library == vm_.library();
+  Site site{.is_foreign = !is_vm && !starts_java_threads(library)};
+
+  // A call that never returns may be a function's last instruction.
+  const uint64_t address = pc - module.bias - (arrival == Arrival::kReturn ? 1 : 0);
+  if (auto tables = module.image ? module.image->rule_at(address) : std::nullopt) {
+    site.rule = Rule::kTables;
+    site.tables = std::make_unique<machine::CallFrameRule>(std::move(*tables));
+  } else if (can_be_at(pc, arrival)) {
+    site.path = find_path(pc, {module.mapping.start, module.mapping.end});
+  } else {
+    return std::nullopt;
+  }
+  const bool is_signal_frame = site.tables && site.tables->is_signal_frame();
+  std::string name =
+      module.image ? module.image->function_at(is_signal_frame ? pc - module.bias : address, vm_.process())
+                   : "";
+  if (name.empty()) name = library.starts_with('[') ? library : '[' + library + ']';
+  add_frame(site, {.name = name, .file = library}, is_vm ? FrameKind::kVm : FrameKind::kNative);
+  return site;
+}
+
+void SiteBuilder::add_frame(Site& site, const model::Function& function, FrameKind kind) {
+  site.frames.push_back(frames_.intern(model::Frame{.function = frames_.intern(function), .kind = kind}));
+}
+
+bool SiteBuilder::can_be_at(uint64_t pc, Arrival arrival) const {
+  os::PageCache code(vm_.memory(), kCodePage);
+  return arrival == Arrival::kInterrupted || machine::follows_call(code, pc);
+}
+
+std::unique_ptr<ExitPath> SiteBuilder::find_path(uint64_t pc, const ExitPath::Search& search) const {
+  os::PageCache code(vm_.memory(), kCodePage);
+  auto path = ExitPath::find(code, pc, search);
+  return path ? std::make_unique<ExitPath>(std::move(*path)) : nullptr;
+}
+
+}  // namespace vmscope::hotspot

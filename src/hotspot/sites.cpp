@@ -1,0 +1,107 @@
+#include "hotspot/sites.h"
+
+#include <algorithm>
+
+namespace vmscope::hotspot {
+
+Sites::Sites(const Vm& vm, Methods& methods, model::Frames& frames)
+    : vm_(vm),
+      code_cache_(vm),
+      debug_layout_(vm.structs()),
+      modules_(vm.process(), vm.memory()),
+      builder_(vm, code_cache_, methods, frames) {}
+
+void Sites::begin_batch() {
+  ++batch_;
+  for (const auto& [number, region] : forgotten_) free_numbers_.push_back(number);
+  unconfirmed_.clear();
+  forgotten_.clear();
+  just_replaced_.clear();
+}
+
+const Site* Sites::add(uint64_t pc, Arrival arrival) {
+  const auto number = region_of(pc);
+  if (!number) return nullptr;
+  Region& region = *regions_[*number];
+  auto site = std::visit([&](auto& code) { return builder_.build(code, pc, arrival); }, region.code);
+  if (!site) return nullptr;
+  site->region = *number;
+  const auto& [key, stored] =
+      region.sites.emplace_back(key_of(pc, arrival), std::make_unique<Site>(std::move(*site)));
+  sites_.emplace(key, stored.get());
+  return stored.get();
+}
+
+std::optional<uint32_t> Sites::region_of(uint64_t pc) {
+  if (const auto known = regions_by_end_.upper_bound(pc);
+      known != regions_by_end_.end() && regions_[known->second]->range.contains(pc)) {
+    use(known->second);
+    return known->second;
+  }
+  if (std::ranges::any_of(just_replaced_, [&](AddressRange range) { return range.contains(pc); }))
+    return std::nullopt;
+  std::unique_ptr<Region> region = read_region(pc);
+  if (!region) return std::nullopt;
+
+  // Whatever it overlaps is gone, so memory is bounded by the size of the code cache.
+  const AddressRange range = region->range;
+  for (auto old = regions_by_end_.upper_bound(range.begin);
+       old != regions_by_end_.end() && regions_[old->second]->range.begin < range.end;) {
+    forget((old++)->second);
+  }
+  if (free_numbers_.empty()) {
+    free_numbers_.push_back(regions_.size());
+    regions_.emplace_back();
+    last_used_.emplace_back();
+  }
+  const uint32_t number = free_numbers_.back();
+  free_numbers_.pop_back();
+  regions_[number] = std::move(region);
+  regions_by_end_.emplace(range.end, number);
+  // It could be freed while it is being read, so it is confirmed like any other.
+  last_used_[number] = batch_;
+  unconfirmed_.push_back({number, true});
+  return number;
+}
+
+std::unique_ptr<Sites::Region> Sites::read_region(uint64_t pc) {
+  if (code_cache_.contains(pc)) {
+    const auto blob = code_cache_.read_blob(pc);
+    if (!blob) return nullptr;
+    GeneratedCode code{.blob = *blob};
+    if (blob->compiled) code.debug_info.emplace(vm_, debug_layout_, *blob);
+    return std::make_unique<Region>(Region{blob->code, std::move(code), blob->fingerprint});
+  }
+  auto module = modules_.load(pc);
+  if (!module) return nullptr;
+  const AddressRange range{module->mapping.start, module->mapping.end};
+  os::Fingerprint fingerprint = module->fingerprint;
+  return std::make_unique<Region>(Region{range, std::move(*module), std::move(fingerprint)});
+}
+
+void Sites::forget(uint32_t region) {
+  for (const auto& [key, site] : regions_[region]->sites) sites_.erase(key);
+  regions_by_end_.erase(regions_[region]->range.end);
+  forgotten_.emplace_back(region, std::move(regions_[region]));
+}
+
+bool Sites::confirm() {
+  // A region that another has replaced within this batch needs no reading.
+  bool all_hold = std::erase_if(unconfirmed_, [&](Use use) { return !regions_[use.region]; }) == 0;
+  std::vector<const os::Fingerprint*> fingerprints(unconfirmed_.size());
+  std::ranges::transform(unconfirmed_, fingerprints.begin(),
+                         [&](Use use) { return &regions_[use.region]->fingerprint; });
+  const std::vector<bool> holds = os::Fingerprint::check(vm_.memory(), fingerprints);
+  for (size_t i = 0; i < holds.size(); ++i) {
+    if (holds[i]) continue;
+    all_hold = false;
+    // It went while these samples were taken, so they could be in it or in its successor.
+    const auto [region, in_last_batch_too] = unconfirmed_[i];
+    if (in_last_batch_too) just_replaced_.push_back(regions_[region]->range);
+    forget(region);
+  }
+  unconfirmed_.clear();
+  return all_hold;
+}
+
+}  // namespace vmscope::hotspot

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "hotspot/site_builder.h"
+
+namespace vmscope::hotspot {
+
+/// Remembers the Site of each pc, so that a known frame costs one hash lookup, and never lets a stale one
+/// stand.
+///
+/// Sites belong to a region: a blob or a library, which the JVM may free at any time and replace with
+/// another. `find` notes the regions that a batch of samples has used, and `confirm` then checks them all in
+/// one read. A region that was there both before and after a sample was there when it was taken.
+class Sites {
+ public:
+  Sites(const Vm& vm, Methods& methods, model::Frames& frames);
+
+  void begin_batch();
+
+  /// Null if no frame can be there. The result stays valid until the next batch.
+  const Site* find(uint64_t pc, Arrival arrival) {
+    const auto known = sites_.find(key_of(pc, arrival));
+    if (known == sites_.end()) [[unlikely]] {
+      return add(pc, arrival);
+    }
+    use(known->second->region);
+    return known->second;
+  }
+
+  /// False if something that `find` gave in this batch was out of date. It is then forgotten, and the batch
+  /// must be unwound again.
+  bool confirm();
+
+ private:
+  struct Region {
+    AddressRange range;
+    std::variant<GeneratedCode, machine::NativeModule> code;
+    os::Fingerprint fingerprint;
+    std::vector<std::pair<uint64_t, std::unique_ptr<Site>>> sites;
+  };
+  struct Use {
+    uint32_t region;
+    bool in_last_batch_too;
+  };
+
+  static uint64_t key_of(uint64_t pc, Arrival arrival) { return arrival == Arrival::kReturn ? pc : ~pc; }
+
+  void use(uint32_t region) {
+    if (last_used_[region] == batch_) [[likely]] {
+      return;
+    }
+    unconfirmed_.push_back({region, last_used_[region] + 1 == batch_});
+    last_used_[region] = batch_;
+  }
+
+  const Site* add(uint64_t pc, Arrival arrival);
+  std::optional<uint32_t> region_of(uint64_t pc);
+  std::unique_ptr<Region> read_region(uint64_t pc);
+  void forget(uint32_t region);
+
+  const Vm& vm_;
+  CodeCache code_cache_;
+  DebugInfo::Layout debug_layout_;
+  machine::NativeModules modules_;
+  SiteBuilder builder_;
+
+  boost::unordered_flat_map<uint64_t, const Site*> sites_;
+  std::vector<std::unique_ptr<Region>> regions_;
+  std::vector<uint32_t> last_used_;  // For each region, a batch. Apart, so that it stays in the cache.
+  std::map<uint64_t, uint32_t> regions_by_end_;
+  std::vector<uint32_t> free_numbers_;
+  uint32_t batch_ = 0;
+
+  // Of the current batch.
+  std::vector<Use> unconfirmed_;
+  std::vector<std::pair<uint32_t, std::unique_ptr<Region>>> forgotten_;
+  std::vector<AddressRange> just_replaced_;
+};
+
+}  // namespace vmscope::hotspot

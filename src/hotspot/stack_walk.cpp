@@ -1,0 +1,211 @@
+#include "hotspot/stack_walk.h"
+
+#include "hotspot/frame_layout.h"
+
+namespace vmscope::hotspot {
+namespace {
+
+using layout::slot;
+using machine::ExitPath;
+using machine::kWordSize;
+using machine::Registers;
+using Rule = Site::Rule;
+
+}  // namespace
+
+StackWalk::End StackWalk::run() {
+  site_ = context_.sites.find(registers_.pc(), arrival_);
+  // A frame takes at least a word. An adapter can lower the sp, so rising addresses are no limit.
+  size_t steps_left = snapshot_.stack.bytes.size() / kWordSize + 2;
+  while (site_ != nullptr && steps_left-- > 0 && step()) {
+  }
+  if (java_root_) {
+    // How the JVM starts a thread is noise; a library's own thread that calls Java is not.
+    if (!foreign_root_ || end_ != End::kRoot) out_.resize(*java_root_);
+    return End::kRoot;
+  }
+  const End end =
+      end_.value_or(snapshot_.stack_is_cut && stack_.ran_past_end() ? End::kTruncated : End::kIncomplete);
+  if (end != End::kRoot) {
+    out_.push_back(context_.frames.intern_marker(end == End::kTruncated      ? model::marker::kTruncated
+                                                 : end == End::kContinuation ? model::marker::kContinuation
+                                                                             : model::marker::kIncomplete));
+  }
+  return end;
+}
+
+bool StackWalk::step() {
+  saw_java_ = saw_java_ || site_->is_java;
+  foreign_root_ = foreign_root_ || (java_root_ && site_->is_foreign);
+  below_deoptimization_ = site_->deoptimizes || (below_deoptimization_ && site_->rule == Rule::kInterpreted);
+  switch (site_->rule) {
+    case Rule::kFixedFrame:
+      return step_fixed_frames();
+    case Rule::kDeoptimized: {
+      const uint64_t sp = registers_.sp();
+      const uint32_t region = site_->region;
+      return return_from_java(stack_.word(sp + site_->frame_size), sp, registers_.fp()) &&
+             site_->region == region;
+    }
+    case Rule::kInterpreted:
+      return step_interpreted();
+    case Rule::kEntering:
+      if (!add_interpreted_frame(registers_[layout::kMethod], std::nullopt)) out_.push_back(site_->frames[0]);
+      return step_path();
+    case Rule::kCallStub:
+      return step_call_stub();
+    case Rule::kContinuation:
+      end_ = End::kContinuation;
+      return false;
+    case Rule::kTables:
+      out_.push_back(site_->frames[0]);
+      return step_tables();
+    case Rule::kPath:
+      out_.insert(out_.end(), site_->frames.begin(), site_->frames.end());
+      return step_path();
+  }
+  return false;
+}
+
+/// Most frames of most stacks take this loop.
+bool StackWalk::step_fixed_frames() {
+  const Site* site = site_;
+  uint64_t sp = registers_.sp();
+  for (;;) {
+    for (const model::FrameId frame : site->frames) out_.push_back(frame);
+    if (site->frame_size <= 0) return false;
+    sp += site->frame_size;
+    const auto pc = stack_.word(sp - kWordSize);
+    const Site* caller = pc ? context_.sites.find(*pc, Arrival::kReturn) : nullptr;
+    if (caller == nullptr || caller->rule != Rule::kFixedFrame || !caller->calls_java) {
+      return return_from_java(pc, sp, stack_.word(sp - 2 * kWordSize));
+    }
+    site = caller;
+    saw_java_ = true;
+    below_deoptimization_ = false;
+  }
+}
+
+bool StackWalk::step_interpreted() {
+  const uint64_t fp = registers_.fp();
+  const uint64_t sp = registers_.sp();
+  if (fp < sp) return false;
+  // While the frame is being built, what is not pushed yet is still in its register.
+  const auto slot_or = [&](int index, std::optional<uint64_t> unpushed) {
+    return slot(fp, index) >= sp ? stack_.word(slot(fp, index)) : unpushed;
+  };
+  const auto method = slot_or(layout::kMethodSlot, registers_[layout::kMethod]);
+  const auto bcp = slot_or(layout::bcp_slot(context_.feature_version), std::nullopt);
+  if (!add_interpreted_frame(method, bcp) && !below_deoptimization_) return false;
+  const auto caller_sp = slot_or(layout::kCallerSpSlot, registers_[layout::kCallerSp]);
+  return caller_sp > fp && return_from_java(stack_.word(slot(fp, layout::kReturnSlot)), caller_sp,
+                                            stack_.word(slot(fp, layout::kLinkSlot)));
+}
+
+/// Without `saved_bcp` the method has not begun.
+bool StackWalk::add_interpreted_frame(std::optional<uint64_t> method_address,
+                                      std::optional<uint64_t> saved_bcp) {
+  const Method* method = method_address ? context_.methods.find(*method_address) : nullptr;
+  if (method == nullptr) return false;
+  uint64_t bci = 0;
+  if (saved_bcp && !method->is_native) {
+    // The frame's copy is only brought up to date for calls. JDK 8 holds a bci there during a collection.
+    bci = registers_[layout::kBcp].value_or(0) - method->bytecodes;
+    if (bci >= method->bytecode_size) bci = *saved_bcp - method->bytecodes;
+    if (bci >= method->bytecode_size && context_.feature_version == 8) bci = *saved_bcp;
+    if (bci >= method->bytecode_size) return false;
+  }
+  out_.push_back(context_.frames.intern(
+      model::Frame{method->function, method->line_at(static_cast<int32_t>(bci)),
+                   method->is_native ? model::FrameKind::kNativeMethod : model::FrameKind::kInterpreted}));
+  return true;
+}
+
+bool StackWalk::step_call_stub() {
+  const uint64_t fp = registers_.fp();
+  const auto wrapper = stack_.word(slot(fp, layout::kCallWrapperSlot));
+  const auto older_java_sp = wrapper > fp ? stack_.word(*wrapper + context_.wrapper_last_sp) : std::nullopt;
+  const auto pc = stack_.word(slot(fp, layout::kReturnSlot));
+  const auto link = stack_.word(slot(fp, layout::kLinkSlot));
+  if (!older_java_sp || !pc || !link) return false;
+  Registers caller;
+  caller.reset(*pc, slot(fp, layout::kReturnSlot + 1), *link);
+  if (!try_caller(caller)) return false;
+  if (*older_java_sp == 0) java_root_ = out_.size();
+  return true;
+}
+
+bool StackWalk::step_tables() {
+  const machine::CallFrameRule& rule = *site_->tables;
+  const uint64_t sp = registers_.sp();
+  if (!rule.is_root() && !rule.step(registers_, stack_)) return false;
+  if (rule.is_root() || registers_.pc() == 0) {
+    end_ = End::kRoot;
+    return false;
+  }
+  return registers_.sp() >= sp &&
+         try_caller(registers_, rule.is_signal_frame() ? Arrival::kInterrupted : Arrival::kReturn);
+}
+
+bool StackWalk::step_path() {
+  const Site& site = *site_;
+  if (site.path) {
+    const ExitPath::End end = site.path->end();
+    ExitPath::State state = site.path->run(registers_, stack_);
+    if (end == ExitPath::End::kStop && site.rule == Rule::kPath)
+      return leave_fixed_frame(state.registers.sp(), &state);
+
+    // A jump through a register is a return if that holds a return address.
+    const Registers at_end = state.registers;
+    if (end == ExitPath::End::kIndirectJump && try_caller(at_end)) return true;
+    // Otherwise the routine returns, or hands its return address on to whatever it jumps to.
+    if (end == ExitPath::End::kStop) state.pop(machine::kFp);
+    state.pop(machine::kPc);
+    const bool sp_in_register = site.jumps_to_interpreter && end != ExitPath::End::kReturn &&
+                                (end != ExitPath::End::kJump || site.rule == Rule::kEntering);
+    if (const auto caller_sp = state.registers[layout::kCallerSp];
+        sp_in_register && caller_sp >= state.registers.sp() &&
+        caller_sp <= state.registers.sp() + (1 << 20)) {
+      state.registers.set(machine::kSp, caller_sp);
+    }
+    if (try_caller(state.registers)) return true;
+    if (end == ExitPath::End::kIndirectJump) {
+      Registers thrower = at_end;
+      thrower.set(machine::kPc, at_end[layout::kThrowingPc]);
+      if (try_caller(thrower)) return true;
+    }
+  }
+  if (site.moves_continuation) end_ = End::kContinuation;
+  return arrival_ == Arrival::kReturn && leave_fixed_frame(registers_.sp(), nullptr);
+}
+
+bool StackWalk::leave_fixed_frame(uint64_t sp, const ExitPath::State* state) {
+  const auto word = [&](uint64_t address) {
+    return state != nullptr ? state->word(address) : stack_.word(address);
+  };
+  const uint64_t caller_sp = sp + site_->frame_size;
+  return site_->frame_size > 0 &&
+         return_from_java(word(caller_sp - kWordSize), caller_sp, word(caller_sp - 2 * kWordSize));
+}
+
+/// Java code keeps no register for its caller but the frame pointer.
+bool StackWalk::return_from_java(std::optional<uint64_t> pc, std::optional<uint64_t> sp,
+                                 std::optional<uint64_t> fp) {
+  if (!pc || !sp) return false;
+  const bool from_java = site_->is_java;
+  registers_.reset(*pc, *sp, fp.value_or(0));
+  return try_caller(registers_) && (site_->calls_java || !from_java);
+}
+
+bool StackWalk::try_caller(const Registers& caller, Arrival arrival) {
+  const Site* site =
+      caller.pc() != 0 && caller.sp() != 0 ? context_.sites.find(caller.pc(), arrival) : nullptr;
+  if (site == nullptr) return false;
+  if (site->rule == Rule::kFixedFrame && caller.sp() % machine::kStackAlignment != 0) return false;
+  registers_ = caller;
+  site_ = site;
+  arrival_ = arrival;
+  return true;
+}
+
+}  // namespace vmscope::hotspot

@@ -1,0 +1,44 @@
+#include "hotspot/unwinder.h"
+
+#include "hotspot/stack_walk.h"
+
+namespace vmscope::hotspot {
+
+Unwinder::Unwinder(const Vm& vm, model::Frames& frames, model::Stacks& stacks)
+    : vm_(vm),
+      frames_(frames),
+      stacks_(stacks),
+      methods_(vm, frames),
+      sites_(vm, methods_, frames),
+      wrapper_last_sp_(vm.structs().offset_of({"JavaCallWrapper::_anchor"}) +
+                       vm.structs().offset_of({"JavaFrameAnchor::_last_Java_sp"})) {}
+
+std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snapshot> snapshots) {
+  sites_.begin_batch();
+  if (snapshots.empty()) return {};
+  methods_.begin_batch();
+  const StackWalk::Context context{sites_, methods_, frames_, vm_.feature_version(), wrapper_last_sp_};
+
+  constexpr int kMostAttempts = 8;
+  bool confirmed = false;
+  for (int attempt = 0; attempt < kMostAttempts && !confirmed && !vm_.memory().gone(); ++attempt) {
+    batch_frames_.clear();
+    batch_ends_.clear();
+    results_.clear();
+    for (const machine::Snapshot& snapshot : snapshots) {
+      StackWalk walk(context, snapshot, batch_frames_);
+      const bool truncated = walk.run() == StackWalk::End::kTruncated;
+      results_.push_back({.truncated = truncated, .has_java_frames = walk.saw_java()});
+      batch_ends_.push_back(batch_frames_.size());
+    }
+    confirmed = sites_.confirm();
+  }
+  if (!confirmed || vm_.memory().gone()) return {};
+
+  for (size_t i = 0, begin = 0; i < results_.size(); begin = batch_ends_[i++]) {
+    results_[i].stack = stacks_.intern(std::span(batch_frames_).subspan(begin, batch_ends_[i] - begin));
+  }
+  return results_;
+}
+
+}  // namespace vmscope::hotspot

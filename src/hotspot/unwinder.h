@@ -1,0 +1,39 @@
+#pragma once
+
+#include "hotspot/sites.h"
+#include "machine/snapshot.h"
+#include "model/profile.h"
+
+namespace vmscope::hotspot {
+
+/// Turns snapshots of a JVM's threads into named stacks.
+class Unwinder {
+ public:
+  struct Result {
+    model::StackId stack{};
+    bool truncated = false;
+    bool has_java_frames = false;
+  };
+
+  /// Throws Error if the JVM's layout is not understood.
+  Unwinder(const Vm& vm, model::Frames& frames, model::Stacks& stacks);
+
+  /// One result for each snapshot, valid until the next call; none at all if the JVM's memory is gone.
+  /// The snapshots are all those taken since the last call, which should be recent: code that was both
+  /// created and replaced in between cannot be told from its successor.
+  std::span<const Result> unwind(std::span<const machine::Snapshot> snapshots);
+
+ private:
+  const Vm& vm_;
+  model::Frames& frames_;
+  model::Stacks& stacks_;
+  Methods methods_;
+  Sites sites_;
+  uint64_t wrapper_last_sp_;
+
+  std::vector<model::FrameId> batch_frames_;
+  std::vector<size_t> batch_ends_;
+  std::vector<Result> results_;
+};
+
+}  // namespace vmscope::hotspot

@@ -1,0 +1,167 @@
+#include "machine/x86_64/instruction.h"
+
+#include <Zydis/Zydis.h>
+
+namespace vmscope::machine {
+namespace {
+
+using Kind = Effect::Kind;
+using Flow = Instruction::Flow;
+using Operands = std::span<const ZydisDecodedOperand>;
+
+const ZydisDecoder& decoder() {
+  static const ZydisDecoder instance = [] {
+    ZydisDecoder made;
+    ZydisDecoderInit(&made, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return made;
+  }();
+  return instance;
+}
+
+/// kNone for anything but a whole general register.
+Register general(ZydisRegister reg) {
+  constexpr std::array kByEncoding = {kRax, kRcx, kRdx, kRbx, kRsp, kRbp, kRsi, kRdi,
+                                      kR8,  kR9,  kR10, kR11, kR12, kR13, kR14, kR15};
+  const auto index = static_cast<size_t>(reg - ZYDIS_REGISTER_RAX);
+  return index < kByEncoding.size() ? kByEncoding[index] : Effect::kNone;
+}
+
+Register register_of(const ZydisDecodedOperand& operand) {
+  return operand.type == ZYDIS_OPERAND_TYPE_REGISTER ? general(operand.reg.value) : Effect::kNone;
+}
+
+/// The register of a `[register + displacement]` operand.
+Register base_of(const ZydisDecodedOperand& operand) {
+  const bool simple = operand.type == ZYDIS_OPERAND_TYPE_MEMORY && operand.mem.index == ZYDIS_REGISTER_NONE;
+  return simple ? general(operand.mem.base) : Effect::kNone;
+}
+
+Effect clobber_written(Operands operands) {
+  RegisterMask written = 0;
+  for (const ZydisDecodedOperand& operand : operands) {
+    if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER ||
+        (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) == 0)
+      continue;
+    written |=
+        mask_of(general(ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand.reg.value)));
+  }
+  return {.value = static_cast<int32_t>(written & ~mask_of(Effect::kNone))};
+}
+
+/// The moves and arithmetic with which code saves, adjusts and restores stack addresses.
+std::optional<Effect> data_flow(ZydisMnemonic mnemonic, const ZydisDecodedOperand& first,
+                                const ZydisDecodedOperand& second) {
+  const Register target = register_of(first);
+  if (target == Effect::kNone) {
+    const bool to_stack = base_of(first) == kSp || base_of(first) == kFp;
+    if (mnemonic != ZYDIS_MNEMONIC_MOV || !to_stack || first.size != 64) return std::nullopt;
+    return Effect{Kind::kStore, base_of(first), register_of(second),
+                  static_cast<int32_t>(first.mem.disp.value)};
+  }
+  if (second.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+    const auto value = static_cast<int32_t>(second.imm.value.s);
+    if (mnemonic == ZYDIS_MNEMONIC_ADD) return Effect{Kind::kAdd, target, target, value};
+    if (mnemonic == ZYDIS_MNEMONIC_SUB && value != INT32_MIN)
+      return Effect{Kind::kAdd, target, target, -value};
+    if (mnemonic == ZYDIS_MNEMONIC_AND) return Effect{Kind::kAnd, target, target, value};
+  } else if (const Register base = base_of(second); base != Effect::kNone) {
+    const auto displacement = static_cast<int32_t>(second.mem.disp.value);
+    if (mnemonic == ZYDIS_MNEMONIC_LEA) return Effect{Kind::kAdd, target, base, displacement};
+    if (mnemonic == ZYDIS_MNEMONIC_MOV) return Effect{Kind::kLoad, target, base, displacement};
+  } else if (mnemonic == ZYDIS_MNEMONIC_MOV) {
+    return Effect{Kind::kAdd, target, register_of(second), 0};
+  }
+  return std::nullopt;
+}
+
+Effect effect_of(const ZydisDecodedInstruction& instruction, Operands operands) {
+  switch (instruction.mnemonic) {
+    case ZYDIS_MNEMONIC_PUSH:
+      return {.kind = Kind::kPush, .source = register_of(operands[0])};
+    case ZYDIS_MNEMONIC_PUSHFQ:
+      return {.kind = Kind::kPush};
+    case ZYDIS_MNEMONIC_POP:
+      return {.kind = Kind::kPop, .target = register_of(operands[0])};
+    case ZYDIS_MNEMONIC_POPFQ:
+      return {.kind = Kind::kPop};
+    case ZYDIS_MNEMONIC_LEAVE:
+      return {.kind = Kind::kLeave};
+    case ZYDIS_MNEMONIC_CALL:
+      return {.value = static_cast<int32_t>(~kKeptByCall)};
+    case ZYDIS_MNEMONIC_RET:
+      return {};
+    default:
+      const auto followed =
+          operands.size() >= 2 ? data_flow(instruction.mnemonic, operands[0], operands[1]) : std::nullopt;
+      return followed ? *followed : clobber_written(operands);
+  }
+}
+
+Flow flow_of(const ZydisDecodedInstruction& instruction) {
+  const bool relative = instruction.raw.imm[0].is_relative != 0;
+  switch (instruction.mnemonic) {
+    case ZYDIS_MNEMONIC_JMP:
+      return relative ? Flow::kJump : Flow::kIndirectJump;
+    case ZYDIS_MNEMONIC_CALL:
+      return Flow::kCall;
+    case ZYDIS_MNEMONIC_RET:
+      return Flow::kReturn;
+    case ZYDIS_MNEMONIC_HLT:
+    case ZYDIS_MNEMONIC_INT3:
+    case ZYDIS_MNEMONIC_UD2:
+      return Flow::kTrap;
+    default:
+      return relative ? Flow::kBranch : Flow::kNext;
+  }
+}
+
+}  // namespace
+
+bool Effect::writes(Register reg) const {
+  switch (kind) {
+    case Kind::kClobber:
+      return (value & mask_of(reg)) != 0;
+    case Kind::kStore:
+      return false;
+    case Kind::kPush:
+    case Kind::kPop:
+      return reg == kSp || reg == target;
+    case Kind::kLeave:
+      return reg == kSp || reg == kFp;
+    default:
+      return reg == target;
+  }
+}
+
+std::optional<Instruction> decode(os::PageCache& code, uint64_t address) {
+  std::array<std::byte, ZYDIS_MAX_INSTRUCTION_LENGTH> bytes;
+  const size_t size = code.read_some(address, bytes);
+  ZydisDecoderContext context;
+  ZydisDecodedInstruction decoded;
+  std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> storage;
+  if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder(), &context, bytes.data(), size, &decoded)) ||
+      ZYAN_FAILED(ZydisDecoderDecodeOperands(&decoder(), &context, &decoded, storage.data(),
+                                             decoded.operand_count))) {
+    return std::nullopt;
+  }
+  const Operands operands(storage.data(), decoded.operand_count);
+  Instruction instruction{.address = address,
+                          .next = address + decoded.length,
+                          .flow = flow_of(decoded),
+                          .effect = effect_of(decoded, operands)};
+  if (decoded.raw.imm[0].is_relative != 0)
+    instruction.destination = instruction.next + decoded.raw.imm[0].value.s;
+  if (instruction.flow == Flow::kIndirectJump) instruction.through = register_of(operands[0]);
+  return instruction;
+}
+
+bool follows_call(os::PageCache& code, uint64_t address) {
+  // Without its prefixes a call has one of these lengths.
+  for (const uint64_t length : {5, 2, 6, 3, 4, 7}) {
+    const auto instruction = decode(code, address - length);
+    if (instruction && instruction->flow == Flow::kCall && instruction->next == address) return true;
+  }
+  return false;
+}
+
+}  // namespace vmscope::machine

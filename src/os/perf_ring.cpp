@@ -1,0 +1,30 @@
+#include "os/perf_ring.h"
+
+#include <atomic>
+#include <cstring>
+
+namespace vmscope::os {
+
+void PerfRing::read(const std::function<void(uint32_t, std::span<const std::byte>)>& visit) {
+  const std::span<const std::byte> data(memory_.data() + control().data_offset, control().data_size);
+  const uint64_t head = std::atomic_ref(control().data_head).load(std::memory_order_acquire);
+  while (position_ < head) {
+    std::span<const std::byte> record = data.subspan(position_ & (data.size() - 1));
+    perf_event_header header{};
+    std::memcpy(&header, record.data(), sizeof header);
+    if (header.size > record.size()) {
+      wrapped_.assign(record.begin(), record.end());
+      const auto rest = data.first(header.size - record.size());
+      wrapped_.insert(wrapped_.end(), rest.begin(), rest.end());
+      record = wrapped_;
+    }
+    visit(header.type, record.first(header.size).subspan(sizeof header));
+    position_ += header.size;
+  }
+}
+
+void PerfRing::release() {
+  std::atomic_ref(control().data_tail).store(position_, std::memory_order_release);
+}
+
+}  // namespace vmscope::os

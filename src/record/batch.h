@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "machine/snapshot.h"
+#include "os/clock.h"
+
+namespace vmscope::record {
+
+/// What the engines have captured since they were last read. Thread ids are the target's own.
+struct Batch {
+  struct Sample {
+    uint32_t tid;
+    Nanos time;  ///< By os::now().
+    Nanos weight;
+    bool from_timer;
+  };
+  struct ThreadNews {
+    uint32_t tid;
+    std::string kernel_name;  ///< Empty if unknown.
+    bool ended;
+  };
+
+  std::vector<Sample> samples;
+  /// One for each sample. Their stacks lie in the rings, until those are released.
+  std::vector<machine::Snapshot> snapshots;
+  std::vector<ThreadNews> thread_news;
+
+  void clear() {
+    samples.clear();
+    snapshots.clear();
+    thread_news.clear();
+  }
+};
+
+}  // namespace vmscope::record

@@ -1,0 +1,60 @@
+#include "record/perf_engine.h"
+
+namespace vmscope::record {
+
+using namespace std::chrono_literals;
+
+PerfEngine::PerfEngine(const os::Process& process, os::ThreadIds& thread_ids, Nanos interval)
+    : thread_ids_(thread_ids),
+      interval_(interval),
+      period_(interval),
+      sampler_(process, interval, machine::Registers::kPerfMask),
+      window_start_(os::now()) {}
+
+void PerfEngine::read(Batch& batch, Nanos process_cpu) {
+  sampler_.read({
+      .sample =
+          [&](const os::PerfSampler::Sample& sample) {
+            const auto registers = machine::Registers::from_perf(sample.registers);
+            batch.samples.push_back(
+                {thread_ids_.own_id(sample.tid), sample.time, sample.period, /*from_timer=*/false});
+            batch.snapshots.push_back({registers,
+                                       {registers.sp(), sample.stack},
+                                       sample.stack.size() >= os::PerfSampler::kStackLimit});
+          },
+      .thread_renamed =
+          [&](pid_t tid, std::string_view name) {
+            batch.thread_news.push_back({thread_ids_.own_id(tid), std::string(name), /*ended=*/false});
+          },
+      .thread_ended =
+          [&](pid_t tid) {
+            batch.thread_news.push_back({thread_ids_.own_id(tid), "", /*ended=*/true});
+            ++ended_in_window_;
+          },
+  });
+  adapt_to_short_threads(process_cpu);
+}
+
+/// A new thread's first sample comes after a whole period, and what it runs after its last one is lost. So
+/// while threads end often, the period is kept to a small part of the CPU time that goes by for each.
+void PerfEngine::adapt_to_short_threads(Nanos process_cpu) {
+  constexpr int64_t kEnoughThreads = 8;
+  constexpr int64_t kSamplesPerThread = 8;
+  constexpr Nanos kShortestPeriod = 250us;
+  const Nanos now = os::now();
+  if (ended_in_window_ < kEnoughThreads && now - window_start_ < 1s) return;
+
+  const Nanos cpu_per_thread = (process_cpu - cpu_at_window_start_) / std::max<int64_t>(ended_in_window_, 1);
+  const Nanos wanted =
+      ended_in_window_ < kEnoughThreads
+          ? interval_
+          : std::min(interval_, std::max(kShortestPeriod, cpu_per_thread / kSamplesPerThread));
+  if (wanted < period_ * 2 / 3 || wanted > period_ * 2 || (wanted == interval_ && period_ != interval_)) {
+    sampler_.set_period(period_ = wanted);
+  }
+  window_start_ = now;
+  cpu_at_window_start_ = process_cpu;
+  ended_in_window_ = 0;
+}
+
+}  // namespace vmscope::record

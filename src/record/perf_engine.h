@@ -1,0 +1,34 @@
+#pragma once
+
+#include "os/perf_sampler.h"
+#include "os/thread_ids.h"
+#include "record/batch.h"
+
+namespace vmscope::record {
+
+/// CPU samples from perf events.
+class PerfEngine {
+ public:
+  /// Throws Error if the kernel refuses.
+  PerfEngine(const os::Process& process, os::ThreadIds& thread_ids, Nanos interval);
+
+  const os::PerfSampler& sampler() const { return sampler_; }
+
+  /// `process_cpu` is the process's CPU time so far.
+  void read(Batch& batch, Nanos process_cpu);
+  void release() { sampler_.release(); }
+
+ private:
+  void adapt_to_short_threads(Nanos process_cpu);
+
+  os::ThreadIds& thread_ids_;
+  Nanos interval_;
+  Nanos period_;
+  os::PerfSampler sampler_;
+
+  Nanos window_start_;
+  Nanos cpu_at_window_start_{};
+  int64_t ended_in_window_ = 0;
+};
+
+}  // namespace vmscope::record

@@ -1,0 +1,194 @@
+#include "record/session.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "os/error.h"
+#include "record/agent_listener.h"
+
+namespace vmscope::record {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Samples are named from the JVM's memory as it is now, so they should not wait long.
+constexpr Nanos kStepPeriod = 50ms;
+/// With no agent to hold up its exit, a short-lived JVM takes its last samples with it.
+constexpr Nanos kYoungStepPeriod = 5ms;
+constexpr Nanos kYouth = 1s;
+constexpr Nanos kFlushPeriod = 1s - kStepPeriod;
+
+std::unique_ptr<hotspot::Vm> open_vm(Session::Target& target, AgentLink* agent) {
+  if (target.vm) return std::move(target.vm);
+  return std::make_unique<hotspot::Vm>(target.jvm, agent != nullptr ? agent->take_mem_file() : os::Fd());
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+}  // namespace
+
+Session::Session(Target target, const Settings& settings, RecordingFiles* files, const Observer& observer)
+    : observer_(observer),
+      agent_(std::move(target.agent)),
+      vm_(open_vm(target, agent_.get())),
+      thread_ids_(vm_->process()),
+      unwinder_(*vm_, profile_.frames, profile_.stacks),
+      threads_(*vm_, thread_ids_, profile_, agent_ ? agent_->hello().tid : 0) {
+  start_engines(settings);
+  for (const std::string& sentence : target.notes) note(sentence);
+  model::Origin& origin = profile_.origin;
+  origin.pid = vm_->process().pid();
+  origin.host = host_name();
+  origin.program = target.jvm.program;
+  origin.engine = perf_ ? "perf" : "timer";
+  origin.start = std::chrono::system_clock::now().time_since_epoch() - (os::now() - start_);
+  origin.cpu_interval = perf_ ? settings.interval : std::max(settings.interval, os::kernel_tick());
+  if (settings.duration) end_ = start_ + *settings.duration;
+  if (files != nullptr) {
+    RecordingFiles::File file = files->create(origin);
+    progress_.path = file.path;
+    writer_.emplace(std::move(file.fd), file.path);
+  }
+  flush();
+  observer_.started(progress());
+}
+
+void Session::start_engines(const Settings& settings) {
+  if (!agent_ || needs_perf_events(settings)) {
+    try {
+      perf_.emplace(vm_->process(), thread_ids_, settings.interval);
+    } catch (const Error& error) {
+      if (!agent_) throw;
+      agent_->arm_all_timers();
+      note(fmt::format("Sampling at the kernel's tick, not at the interval asked for: {}. {}", error.what(),
+                       error.remedy()));
+    }
+  }
+  start_ = os::now();
+  cpu_at_start_ = vm_->process().cpu_time().value_or(0ns);
+  if (perf_) {
+    if (agent_) deep_threads_.emplace(*agent_, profile_.cpu_samples);
+    if (!perf_->sampler().sees_kernel_time()) {
+      note(
+          "CPU time within the kernel is not sampled. That needs root or `sysctl "
+          "kernel.perf_event_paranoid=1`.");
+    }
+  } else if (!needs_perf_events(settings)) {
+    // The timers have been running since the agent started.
+    start_ = std::clamp(Nanos(agent_->hello().time_ns), start_ - 1min, start_);
+    cpu_at_start_ = std::clamp(Nanos(agent_->hello().process_cpu_ns), 0ns, cpu_at_start_);
+  }
+}
+
+void Session::add_wake_fds(std::vector<int>& fds) const {
+  if (agent_) fds.push_back(agent_->wake_fd());
+  if (perf_) std::ranges::copy(perf_->sampler().wake_fds(), std::back_inserter(fds));
+}
+
+bool Session::step() {
+  const Nanos now = os::now();
+  if (now >= end_ || !drain(/*last=*/false)) return false;
+  if (now >= next_flush_) flush();
+  next_step_ = std::min(end_, now + (!agent_ && now - start_ < kYouth ? kYoungStepPeriod : kStepPeriod));
+  observer_.advanced(progress());
+  return true;
+}
+
+/// False if no more samples will come.
+bool Session::drain(bool last) {
+  // A dead process's pid may become another's, so this is read before the memory is found to be there.
+  const auto cpu = vm_->memory().gone() ? std::nullopt : vm_->process().cpu_time();
+  const Nanos now = os::now();
+  batch_.clear();
+  if (perf_) perf_->read(batch_, profile_.totals.process_cpu);
+  const bool agent_goes_on = !agent_ || agent_->read(batch_);
+
+  const auto results = unwinder_.unwind(batch_.snapshots);
+  not_unwound_ += batch_.samples.size() - results.size();
+  store(results);
+  if (perf_) perf_->release();
+  if (agent_) agent_->release();
+  threads_.update(batch_.thread_news, last);
+  for (const Batch::ThreadNews& news : batch_.thread_news) {
+    if (news.ended && deep_threads_) deep_threads_->thread_ended(news.tid);
+  }
+
+  model::Totals& totals = profile_.totals;
+  totals.duration = now - start_;
+  totals.process_cpu = std::max(totals.process_cpu, cpu.value_or(0ns) - cpu_at_start_);
+  totals.lost_samples =
+      not_unwound_ + (perf_ ? perf_->sampler().lost() : 0) + (agent_ ? agent_->lost_samples() : 0);
+  if (!agent_ && results.empty()) vm_->memory().read<char>(0);  // Finds out whether it is gone.
+  return agent_goes_on && !vm_->memory().gone();
+}
+
+void Session::store(std::span<const hotspot::Unwinder::Result> results) {
+  const Nanos now = os::now();
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Batch::Sample& raw = batch_.samples[i];
+    if (perf_ && raw.time < start_) continue;  // Taken while not all threads were followed yet.
+    const model::CpuSample sample{.time = std::clamp(raw.time, start_, now) - start_,
+                                  .weight = raw.weight,
+                                  .thread = threads_.note_sample(raw.tid, results[i]),
+                                  .stack = results[i].stack};
+    if (deep_threads_) {
+      deep_threads_->add(raw, batch_.snapshots[i], results[i].truncated, sample);
+    } else {
+      profile_.cpu_samples.push_back(sample);
+    }
+    if (progress_.first_sample == 0ns || raw.time < progress_.first_sample) progress_.first_sample = raw.time;
+    progress_.timer_samples += raw.from_timer ? 1 : 0;
+  }
+}
+
+void Session::flush() {
+  next_flush_ = os::now() + kFlushPeriod;
+  if (profile_.origin.runtime.empty()) {
+    if (const std::string release = vm_->release(); !release.empty())
+      profile_.origin.runtime = "HotSpot " + release;
+  }
+  const std::vector<model::ThreadId> changed = threads_.take_changed();
+  if (!writer_) return;
+  written_samples_ += profile_.cpu_samples.size();
+  writer_->append(profile_, changed);
+}
+
+model::Profile Session::finish() {
+  drain(/*last=*/true);
+  if (deep_threads_) {
+    deep_threads_->finish();
+    if (deep_threads_->any_moved())
+      note("Threads whose stacks were too deep for perf events were sampled at the kernel's tick.");
+  }
+  if (agent_) {
+    for (const std::string& sentence : agent_->troubles()) note(sentence);
+    progress_.handler_time = agent_->handler_time();
+  }
+  if (profile_.origin.runtime.empty()) flush();  // While the JVM is still there.
+  deep_threads_.reset();
+  agent_.reset();
+  perf_.reset();
+  flush();
+  if (writer_) writer_->finish();
+  observer_.finished(progress());
+  return std::move(profile_);
+}
+
+void Session::note(const std::string& sentence) {
+  profile_.notes.push_back(sentence);
+  observer_.note(sentence);
+}
+
+const Progress& Session::progress() {
+  progress_.origin = profile_.origin;
+  progress_.totals = profile_.totals;
+  progress_.samples = written_samples_ + profile_.cpu_samples.size();
+  return progress_;
+}
+
+}  // namespace vmscope::record
