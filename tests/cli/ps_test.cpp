@@ -61,10 +61,6 @@ TEST_F(PsOnce, ListsAJvmThatWeMayNotTouchAsSuch) {
   EXPECT_EQ(listing.at("user"), "root");
   EXPECT_EQ(listing.at("program"), "Idle");
   EXPECT_EQ(listing.at("obstacle"), "no permission");
-
-  const test::Result report = test::run({"./vmscope", "report", std::to_string(jvm.pid())}, as_nobody);
-  EXPECT_EQ(report.status, 1);
-  EXPECT_THAT(report.err, HasSubstr("no permission"));
   jvm.close_input();
   EXPECT_EQ(jvm.wait(), 0);
 }

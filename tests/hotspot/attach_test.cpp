@@ -196,17 +196,19 @@ TEST_F(AttachOnce, ReachesIntoOtherNamespaces) {
     return words;
   };
   if (test::run(inside({"true"})).status != 0) GTEST_SKIP() << "needs the right to create namespaces";
-  // The working folder stays in reach even if the new /tmp hides it.
   const test::TempDir folder;
   fs::copy(test::echo_agent_path(), folder / "agent.so");
   fs::copy(test::classpath() + "/Idle.class", folder.path());
-  Child container(
-      inside({"sh", "-c", "mount -t tmpfs tmp /tmp && cp * /tmp && cd /tmp && exec \"$0\" Idle", jdk().java}),
-      {.folder = folder.path()});
+  // In a restarted container, the previous JVM had the same pid and may have left its trigger.
+  const std::string stale_trigger = folder.write(".attach_pid1", "");
+  std::this_thread::sleep_for(50ms);
+  Child container(inside({"sh", "-c", "mount --bind . /tmp && cd /tmp && exec \"$0\" Idle", jdk().java}),
+                  {.folder = folder.path()});
   container.wait_for_line("ready");
   const Jvm jvm = find_jvm(os::Process(container.pid()).children().at(0).pid());
   EXPECT_EQ(jvm.process.status().value().own_id, 1);
   EXPECT_EQ(load_agent(jvm, unreadable_flags, "/tmp/agent.so", "5"), 5);
+  EXPECT_FALSE(fs::exists(stale_trigger));
   expect_unharmed(container);
 }
 
@@ -302,6 +304,15 @@ TEST(DiscoveryWithoutJvm, SaysWhatAPidIsInstead) {
   EXPECT_THAT(find_failure(child.pid()), HasSubstr("zombie"));
   child.wait();
   EXPECT_THAT(find_failure(child.pid()), HasSubstr("no process"));
+}
+
+TEST(DiscoveryWithoutJvm, SaysThatAnotherUsersProcessIsOutOfReach) {
+  if (geteuid() != 0) GTEST_SKIP() << "needs root";
+  const Child child({"cat"});
+  ASSERT_EQ(seteuid(kNobody), 0);
+  const std::string message = find_failure(child.pid());
+  ASSERT_EQ(seteuid(0), 0);
+  EXPECT_THAT(message, HasSubstr("no permission"));
 }
 
 TEST(DiscoveryWithoutJvm, RefusesRuntimesThatAreNotSupportedYet) {
