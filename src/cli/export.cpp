@@ -43,8 +43,13 @@ Command add_export(CLI::App& app) {
   const auto options = std::make_shared<ExportOptions>();
   CLI::App* command = app.add_subcommand("export", "Write a profile for another tool");
   add_source(*command, options->source);
-  command->add_option("--format", "The format to write")->required()->check(CLI::IsMember({"collapsed"}));
-  command->add_option("--event", "The samples to write (default: cpu)")->check(CLI::IsMember({"cpu"}));
+  command->add_option("--format", "The format to write")
+      ->required()
+      ->check(CLI::IsMember({"collapsed"}))
+      ->type_name("FORMAT");
+  command->add_option("--event", "The samples to write (default: cpu)")
+      ->check(CLI::IsMember({"cpu"}))
+      ->type_name("EVENT");
   command->add_flag("--threads", options->collapsed.threads, "Start each stack with its thread's name");
   command->add_flag("--lines", options->collapsed.lines, "Add line numbers to frames");
   command->add_option("-o,--output", options->output, "Write to a file, not to standard output")

@@ -16,13 +16,13 @@ void tell(std::string_view line);
 /// until the first write, and a new one is removed again unless `finish` is reached.
 class Output {
  public:
-  /// An empty `path` or `-` means standard output. Refuses to write to the file at `input_path`.
+  /// A `path` of `-` means standard output. Refuses to write to the file at `input_path`.
   Output(std::string path, const std::string& input_path);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   ~Output();
 
-  bool is_standard_output() const { return path_.empty() || path_ == "-"; }
+  bool is_standard_output() const { return path_ == "-"; }
 
   /// Not buffered.
   void write(std::string_view bytes);

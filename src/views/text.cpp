@@ -6,7 +6,6 @@
 #include <clocale>
 #include <cmath>
 #include <cwchar>
-#include <ranges>
 
 namespace vmscope::views {
 namespace {
@@ -99,8 +98,9 @@ std::string elide(std::string_view text, size_t width) {
 std::vector<std::string> wrap(std::string_view text, size_t width) {
   std::vector<std::string> lines;
   size_t used = 0;
-  for (const auto part : std::views::split(text, ' ')) {
-    const std::string_view word(part.begin(), part.end());
+  for (size_t start = 0; start < text.size();) {
+    const std::string_view word = text.substr(start, text.find(' ', start) - start);
+    start += word.size() + 1;
     const size_t needed = display_width(word);
     if (lines.empty() || used + 1 + needed > width) {
       lines.emplace_back(word);
