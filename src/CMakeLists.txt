@@ -22,3 +22,6 @@ add_executable(vmscope main.cpp)
 target_link_libraries(vmscope PRIVATE vmscope_cli)
 
 include(${PROJECT_SOURCE_DIR}/cmake/web.cmake)
+
+# GCC 12 sees a read past the end in boost::container::small_vector's move, where there is none.
+target_compile_options(vmscope_hotspot PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)

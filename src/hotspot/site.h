@@ -22,6 +22,7 @@ struct Site {
     kInterpreted,   ///< The frame pointer leads to the method and the caller.
     kEntering,      ///< The interpreter's method entry, which has the method in a register. Uses `path`.
     kCallStub,      ///< C++ has called Java.
+    kDeoptimizing,  ///< A call from the stub that replaces a compiled frame with interpreter frames.
     kContinuation,  ///< A virtual thread's older frames are in the heap.
     kTables,        ///< Native code that `tables` covers.
     kPath,          ///< Follow `path`. If that fails and `frame_size` is not 0, as kFixedFrame.
@@ -35,8 +36,8 @@ struct Site {
   bool is_foreign : 1 = false;
   /// The jump that ends `path` passes the caller's sp in a register, as the interpreter expects.
   bool jumps_to_interpreter : 1 = false;
-  /// The stub that replaces a compiled frame: its callers may be interpreter frames that are still blank.
-  bool deoptimizes : 1 = false;
+  /// `path` may end in a jump or return to an exception handler instead of the return address.
+  bool throws : 1 = false;
   /// If `path` fails, that is because a virtual thread's frames are being moved.
   bool moves_continuation : 1 = false;
   int32_t frame_size = 0;

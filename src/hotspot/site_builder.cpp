@@ -105,6 +105,7 @@ std::optional<Site> SiteBuilder::in_interpreter(uint64_t pc) {
   Site site{.rule = entering ? Rule::kEntering : Rule::kPath,
             .is_java = entering,
             .jumps_to_interpreter = entering,
+            .throws = !entering,
             .path = find_path(pc, {.begin = position->codelet.begin,
                                    .end = position->codelet.end,
                                    .stop_at = &Instruction::sets_frame_pointer})};
@@ -119,22 +120,20 @@ std::optional<Site> SiteBuilder::in_stub(const CodeBlob& blob, uint64_t pc, Arri
   std::string name = is_shared ? stub_names_.name_at(pc) : "";
   if (name.empty()) name = blob.name;
 
+  const bool deoptimizes = has(blob.name, "Deoptimization") || has(blob.name, "UncommonTrap");
   Site site{.moves_continuation = has(blob.name, "ontinuation")};
   if (!can_be_at(pc, arrival)) {
     // Nothing calls the return barrier: it is put in place of a virtual thread's oldest return address.
     if (site.moves_continuation) return Site{.rule = Rule::kContinuation, .calls_java = true};
-    if (!has(blob.name, "Deoptimization")) return std::nullopt;
+    return std::nullopt;
   }
   site.calls_java = has(blob.name, "upcall") || has(blob.name, "Upcall");
   site.jumps_to_interpreter = has(blob.name, "adapters");
-  site.deoptimizes = has(blob.name, "Deoptimization") || has(blob.name, "UncommonTrap");
+  site.throws = has(name, "xception") || has(name, "throw");
   if (arrival == Arrival::kReturn) site.frame_size = static_cast<int32_t>(blob.frame_size);
-  // The way out of a deoptimisation leads through the frames that it replaces.
-  if (site.deoptimizes && site.frame_size != 0) {
-    site.rule = Rule::kFixedFrame;
-  } else if (!site.deoptimizes) {
-    site.path = find_path(pc, {blob.code.begin, blob.code.end});
-  }
+  // The way out of a deoptimisation leads through the frames that it replaces, so it is no guide.
+  if (!deoptimizes) site.path = find_path(pc, {blob.code.begin, blob.code.end});
+  if (deoptimizes && arrival == Arrival::kReturn) site.rule = Rule::kDeoptimizing;
   add_frame(site, {.name = name}, FrameKind::kStub);
   return site;
 }

@@ -25,7 +25,7 @@ StackWalk::End StackWalk::run() {
     return End::kRoot;
   }
   const End end =
-      end_.value_or(snapshot_.stack_is_cut && stack_.ran_past_end() ? End::kTruncated : End::kIncomplete);
+      end_.value_or(snapshot_.stack_may_be_cut && stack_.ran_past_end() ? End::kTruncated : End::kIncomplete);
   if (end != End::kRoot) {
     out_.push_back(context_.frames.intern_marker(end == End::kTruncated      ? model::marker::kTruncated
                                                  : end == End::kContinuation ? model::marker::kContinuation
@@ -37,7 +37,7 @@ StackWalk::End StackWalk::run() {
 bool StackWalk::step() {
   saw_java_ = saw_java_ || site_->is_java;
   foreign_root_ = foreign_root_ || (java_root_ && site_->is_foreign);
-  below_deoptimization_ = site_->deoptimizes || (below_deoptimization_ && site_->rule == Rule::kInterpreted);
+  below_deoptimization_ = below_deoptimization_ && site_->rule == Rule::kInterpreted;
   switch (site_->rule) {
     case Rule::kFixedFrame:
       return step_fixed_frames();
@@ -54,6 +54,8 @@ bool StackWalk::step() {
       return step_path();
     case Rule::kCallStub:
       return step_call_stub();
+    case Rule::kDeoptimizing:
+      return step_deoptimizing();
     case Rule::kContinuation:
       end_ = End::kContinuation;
       return false;
@@ -82,7 +84,6 @@ bool StackWalk::step_fixed_frames() {
     }
     site = caller;
     saw_java_ = true;
-    below_deoptimization_ = false;
   }
 }
 
@@ -147,36 +148,60 @@ bool StackWalk::step_tables() {
          try_caller(registers_, rule.is_signal_frame() ? Arrival::kInterrupted : Arrival::kReturn);
 }
 
+/// The stub has a frame pointer wherever it realigns the stack. Its callers may be interpreter frames that it
+/// has linked up but not yet filled in.
+bool StackWalk::step_deoptimizing() {
+  out_.push_back(site_->frames[0]);
+  below_deoptimization_ = true;
+  const uint64_t sp_by_fp = slot(registers_.fp(), layout::kReturnSlot + 1) - site_->frame_size;
+  const bool realigned = sp_by_fp - registers_.sp() < machine::kStackAlignment;
+  return leave_fixed_frame(realigned ? sp_by_fp : registers_.sp(), nullptr);
+}
+
 bool StackWalk::step_path() {
   const Site& site = *site_;
   if (site.path) {
-    const ExitPath::End end = site.path->end();
-    ExitPath::State state = site.path->run(registers_, stack_);
-    if (end == ExitPath::End::kStop && site.rule == Rule::kPath)
+    const ExitPath::State state = site.path->run(registers_, snapshot_.stack);
+    if (site.path->end() == ExitPath::End::kStop && site.rule == Rule::kPath) {
       return leave_fixed_frame(state.registers.sp(), &state);
-
-    // A jump through a register is a return if that holds a return address.
-    const Registers at_end = state.registers;
-    if (end == ExitPath::End::kIndirectJump && try_caller(at_end)) return true;
-    // Otherwise the routine returns, or hands its return address on to whatever it jumps to.
-    if (end == ExitPath::End::kStop) state.pop(machine::kFp);
-    state.pop(machine::kPc);
-    const bool sp_in_register = site.jumps_to_interpreter && end != ExitPath::End::kReturn &&
-                                (end != ExitPath::End::kJump || site.rule == Rule::kEntering);
-    if (const auto caller_sp = state.registers[layout::kCallerSp];
-        sp_in_register && caller_sp >= state.registers.sp() &&
-        caller_sp <= state.registers.sp() + (1 << 20)) {
-      state.registers.set(machine::kSp, caller_sp);
     }
-    if (try_caller(state.registers)) return true;
-    if (end == ExitPath::End::kIndirectJump) {
-      Registers thrower = at_end;
-      thrower.set(machine::kPc, at_end[layout::kThrowingPc]);
-      if (try_caller(thrower)) return true;
+    if (site.path->end() == ExitPath::End::kIndirectJump ? leave_by_indirect_jump(state)
+                                                         : leave_by_return(state)) {
+      return true;
     }
   }
   if (site.moves_continuation) end_ = End::kContinuation;
   return arrival_ == Arrival::kReturn && leave_fixed_frame(registers_.sp(), nullptr);
+}
+
+/// The routine returns, or hands its return address on to whatever it jumps to.
+bool StackWalk::leave_by_return(ExitPath::State state) {
+  const ExitPath::End end = site_->path->end();
+  if (end == ExitPath::End::kStop) state.pop(machine::kFp);
+  state.pop(machine::kPc);
+  // An adapter's direct jump is the one for a wrong receiver, before it has touched the stack.
+  const bool enters_interpreter = site_->jumps_to_interpreter && end != ExitPath::End::kReturn &&
+                                  (end != ExitPath::End::kJump || site_->rule == Rule::kEntering);
+  if (const auto caller_sp = state.registers[layout::kCallerSp];
+      enters_interpreter && caller_sp >= state.registers.sp() && caller_sp <= snapshot_.stack.end()) {
+    state.registers.set(machine::kSp, caller_sp);
+  }
+  return try_caller(state.registers) || (site_->throws && end == ExitPath::End::kReturn &&
+                                         try_caller(state.registers, Arrival::kInterrupted));
+}
+
+bool StackWalk::leave_by_indirect_jump(const ExitPath::State& state) {
+  const auto try_pc = [&](std::optional<uint64_t> pc, Arrival arrival = Arrival::kReturn) {
+    Registers caller = state.registers;
+    caller.set(machine::kPc, pc);
+    return try_caller(caller, arrival);
+  };
+  const uint64_t destination = state.registers.pc();
+  if (try_pc(destination)) return true;  // The interpreter returns this way.
+  if (!site_->throws) return leave_by_return(state);
+  // On the way to an exception handler, the return address has been popped, and may be in a register.
+  return try_pc(state.word(state.registers.sp() - kWordSize)) || leave_by_return(state) ||
+         try_pc(state.registers[layout::kThrowingPc]) || try_pc(destination, Arrival::kInterrupted);
 }
 
 bool StackWalk::leave_fixed_frame(uint64_t sp, const ExitPath::State* state) {

@@ -38,7 +38,10 @@ class StackWalk {
   bool step_interpreted();
   bool step_call_stub();
   bool step_tables();
+  bool step_deoptimizing();
   bool step_path();
+  bool leave_by_return(machine::ExitPath::State state);
+  bool leave_by_indirect_jump(const machine::ExitPath::State& state);
 
   bool add_interpreted_frame(std::optional<uint64_t> method, std::optional<uint64_t> saved_bcp);
   bool leave_fixed_frame(uint64_t sp, const machine::ExitPath::State* state);

@@ -8,8 +8,8 @@ namespace vmscope::machine {
 /// A thread at one instant: all that the target hands over for a sample.
 struct Snapshot {
   Registers registers;
-  os::CopiedBytes stack;      ///< From the stack pointer up.
-  bool stack_is_cut = false;  ///< The copy stopped at a size limit, so it may lack the oldest frames.
+  os::CopiedBytes stack;          ///< From the stack pointer up.
+  bool stack_may_be_cut = false;  ///< The copy may have stopped before the oldest frames.
 };
 
 /// A snapshot's stack, as unwinding reads it.

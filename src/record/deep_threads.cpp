@@ -6,9 +6,10 @@ namespace vmscope::record {
 
 void DeepThreads::add(const Batch::Sample& raw, const machine::Snapshot& snapshot, bool truncated,
                       model::CpuSample sample) {
+  const bool is_deep = snapshot.stack.bytes.size() >= os::PerfSampler::kStackLimit;
   auto found = moved_.find(raw.tid);
   if (found == moved_.end()) {
-    if (raw.from_timer || !truncated) return out_.push_back(sample);
+    if (raw.from_timer || !truncated || !is_deep) return out_.push_back(sample);
     agent_.arm_timer(raw.tid);
     found = moved_.emplace(raw.tid, Moved{.since = os::now()}).first;
     any_moved_ = true;
@@ -21,7 +22,7 @@ void DeepThreads::add(const Batch::Sample& raw, const machine::Snapshot& snapsho
     return;
   }
   thread.timer_has_fired = true;
-  if (snapshot.stack.bytes.size() > os::PerfSampler::kStackLimit) {
+  if (is_deep) {
     for (const model::CpuSample& held : std::exchange(thread.held, {})) sample.weight += held.weight;
   }
   store_held(thread);

@@ -78,7 +78,7 @@ bool ExitPath::moves_stack_pointer() const {
                      [](const Effect& effect) { return effect.writes(kSp); });
 }
 
-ExitPath::State ExitPath::run(const Registers& start, StackReader& stack) const {
+ExitPath::State ExitPath::run(const Registers& start, const os::CopiedBytes& stack) const {
   State state(start, stack);
   state.registers.set(Effect::kNone, std::nullopt);
   for (const Effect& effect : effects_) state.apply(effect);
@@ -89,7 +89,7 @@ ExitPath::State ExitPath::run(const Registers& start, StackReader& stack) const 
 std::optional<uint64_t> ExitPath::State::word(uint64_t address) const {
   const auto written = std::find_if(written_.rbegin(), written_.rend(),
                                     [&](const auto& entry) { return entry.first == address; });
-  return written != written_.rend() ? written->second : stack_.word(address);
+  return written != written_.rend() ? written->second : stack_.read(address);
 }
 
 void ExitPath::State::store(std::optional<uint64_t> address, std::optional<uint64_t> value) {
@@ -115,7 +115,10 @@ void ExitPath::State::apply(const Effect& effect) {
     case Kind::kLoad:
       return registers.set(effect.target, source ? word(*source + effect.value) : std::nullopt);
     case Kind::kStore:
-      return store(plus(registers[effect.target], effect.value), source);
+      // A stub that will replace its return address with one that it has yet to compute still has the old
+      // one.
+      if (source) store(plus(registers[effect.target], effect.value), source);
+      return;
     case Kind::kPush:
       registers.set(kSp, plus(registers[kSp], -int64_t{kWordSize}));
       return store(registers[kSp], source);

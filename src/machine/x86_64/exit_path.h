@@ -5,7 +5,6 @@
 #include <functional>
 #include <vector>
 
-#include "machine/snapshot.h"
 #include "machine/x86_64/instruction.h"
 
 namespace vmscope::machine {
@@ -41,7 +40,7 @@ class ExitPath {
   /// The state at the end of a path. It reads from the stack, except where the path itself has written.
   class State {
    public:
-    State(const Registers& start, StackReader& stack) : registers(start), stack_(stack) {}
+    State(const Registers& start, const os::CopiedBytes& stack) : registers(start), stack_(stack) {}
 
     std::optional<uint64_t> word(uint64_t address) const;
     /// Pops a word, or the return address if `target` is kPc.
@@ -54,11 +53,11 @@ class ExitPath {
     void apply(const Effect& effect);
     void store(std::optional<uint64_t> address, std::optional<uint64_t> value);
 
-    StackReader& stack_;
+    const os::CopiedBytes& stack_;
     boost::container::small_vector<std::pair<uint64_t, std::optional<uint64_t>>, 16> written_;
   };
 
-  State run(const Registers& start, StackReader& stack) const;
+  State run(const Registers& start, const os::CopiedBytes& stack) const;
 
  private:
   ExitPath(std::span<const Effect> effects, End end, Register through);
