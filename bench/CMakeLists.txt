@@ -5,11 +5,7 @@ endif()
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 vmscope_java_classes(vmscope_bench_programs ${classes} CallChain.java ManyClasses.java)
 
-# The JNI headers of the JDK that `javac` belongs to.
-file(REAL_PATH ${JAVAC} javac)
-cmake_path(GET javac PARENT_PATH jdk_bin)
-add_library(vmscope_bench_floors MODULE floors.cpp)
-target_include_directories(vmscope_bench_floors SYSTEM PRIVATE ${jdk_bin}/../include ${jdk_bin}/../include/linux)
+vmscope_jni_library(vmscope_bench_floors floors.cpp)
 
 add_executable(vmscope-bench main.cpp late_attach.cpp profilers.cpp results.cpp sample_cost.cpp workload.cpp)
 target_compile_options(vmscope-bench PRIVATE -O0)

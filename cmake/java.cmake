@@ -11,3 +11,11 @@ function(vmscope_java_classes target classes)
     VERBATIM)
   add_custom_target(${target} DEPENDS ${classes}.stamp)
 endfunction()
+
+# Defines TARGET, a library for Java programs to load, against the headers of the JDK that `javac` belongs to.
+function(vmscope_jni_library target)
+  file(REAL_PATH ${JAVAC} javac)
+  cmake_path(GET javac PARENT_PATH jdk_bin)
+  add_library(${target} MODULE ${ARGN})
+  target_include_directories(${target} SYSTEM PRIVATE ${jdk_bin}/../include ${jdk_bin}/../include/linux)
+endfunction()

@@ -77,6 +77,7 @@ void copy_sample(const Channel& channel, const siginfo_t& expiry, const mcontext
   const uint64_t now = clock_nanos(CLOCK_MONOTONIC);
   TimerTable::Entry& entry = timers[expiry.si_value.sival_int];
   if (entry.tid == 0 || entry.timer != expiry.si_timerid) return;
+  const bool is_first = !entry.fired;
   const uint64_t weight = take_weight(entry, expiry, now);
 
   const auto sp = static_cast<uintptr_t>(context.gregs[REG_RSP]);
@@ -96,6 +97,7 @@ void copy_sample(const Channel& channel, const siginfo_t& expiry, const mcontext
   if (!channel.write(wire::RecordType::kCpuSample, sizeof(wire::CpuSample) + copied, fill)) {
     ++channel.ring().header().dropped;
   }
+  if (is_first) ++channel.ring().header().threads_sampled;
 }
 
 void on_signal(int /*signal*/, siginfo_t* info, void* context) {

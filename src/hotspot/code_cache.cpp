@@ -94,8 +94,10 @@ std::optional<uint64_t> CodeCache::block_of(const Heap& heap, uint64_t address) 
 std::optional<CodeBlob> CodeCache::read_blob(uint64_t address) {
   const Heap* heap = heap_of(address);
   const auto block = heap != nullptr ? block_of(*heap, address) : std::nullopt;
-  if (!block || vm_.read(*block, used_) == 0) return std::nullopt;
-  const RemoteObject header(vm_.memory(), *block + block_size_, nmethod_size_);
+  if (!block) return std::nullopt;
+  const RemoteObject whole_block(vm_.memory(), *block, block_size_ + nmethod_size_);
+  if (whole_block[used_] == 0) return std::nullopt;
+  const RemoteObject header = whole_block.from(block_size_);
 
   CodeBlob blob{.code = {code_begin_.in(header), code_end_.in(header)}};
   if (!header || !blob.code.contains(address) || blob.code.begin < header.address() ||
@@ -115,6 +117,7 @@ std::optional<CodeBlob> CodeCache::read_blob(uint64_t address) {
   if (blob.name == "nmethod" || blob.name == "native nmethod") {
     nmethod_names_.emplace(header[name_], blob.name);
     blob.compiled = read_compiled(header);
+    blob.compiled->is_native = blob.name != "nmethod";
     blob.fingerprint.add(header.address() + compile_id_.offset, header[compile_id_], compile_id_.size);
   } else {
     blob.fingerprint.add(header.address() + name_.offset, header[name_]);

@@ -18,7 +18,8 @@ struct CompiledMethod {
   uint64_t method = 0;
   int32_t compile_id = 0;
   int tier = 0;
-  uint64_t stubs = 0;  ///< The method's own instructions end here.
+  bool is_native = false;  ///< A wrapper, which has no debug information, stubs or handlers.
+  uint64_t stubs = 0;      ///< The method's own instructions end here.
   uint64_t exception_handler = 0;
   /// A deoptimised frame returns to one of these, and keeps its real pc at `original_pc_offset` from its sp.
   std::array<uint64_t, 2> deopt_handlers{};

@@ -5,16 +5,6 @@
 #include "hotspot/compressed_stream.h"
 
 namespace vmscope::hotspot {
-namespace {
-
-std::vector<std::byte> copy(const Vm& vm, AddressRange range) {
-  constexpr uint64_t kLargestTable = 64 << 20;
-  std::vector<std::byte> bytes(range.size() <= kLargestTable ? range.size() : 0);
-  if (!vm.memory().read(range.begin, bytes)) bytes.clear();
-  return bytes;
-}
-
-}  // namespace
 
 DebugInfo::Layout::Layout(const VmStructs& structs)
     : pc_desc_size(std::max<uint64_t>(structs.size_of({"PcDesc"}), 1)),
@@ -22,14 +12,23 @@ DebugInfo::Layout::Layout(const VmStructs& structs)
       scope_offset(structs.offset_of({"PcDesc::_scope_decode_offset"})) {}
 
 DebugInfo::DebugInfo(const Vm& vm, const Layout& layout, const CodeBlob& blob)
-    : code_begin_(blob.code.begin),
-      bias_(CompressedStream::bias_of(vm.feature_version())),
-      scopes_(copy(vm, blob.compiled->scopes)),
-      metadata_(copy(vm, blob.compiled->metadata)) {
-  const std::vector<std::byte> pc_descs = copy(vm, blob.compiled->pc_descs);
-  const os::CopiedBytes table{0, pc_descs};
-  entries_.reserve(pc_descs.size() / layout.pc_desc_size);
-  for (uint64_t row = 0; row < pc_descs.size(); row += layout.pc_desc_size) {
+    : code_begin_(blob.code.begin), bias_(CompressedStream::bias_of(vm.feature_version())) {
+  constexpr uint64_t kLargestTable = 64 << 20;
+  const CompiledMethod& compiled = *blob.compiled;
+  const std::array<os::RemoteMemory::Range, 3> ranges = {
+      {{compiled.metadata.begin, compiled.metadata.size()},
+       {compiled.scopes.begin, compiled.scopes.size()},
+       {compiled.pc_descs.begin, compiled.pc_descs.size()}}};
+  if (std::ranges::any_of(ranges, [](const auto& range) { return range.size > kLargestTable; })) return;
+  const std::vector<std::byte> bytes = vm.memory().read_ranges(ranges);
+  const size_t pc_descs = ranges[0].size + ranges[1].size;
+  if (bytes.size() != pc_descs + ranges[2].size) return;
+
+  metadata_size_ = ranges[0].size;
+  tables_.assign(bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(pc_descs));
+  const os::CopiedBytes table{0, bytes};
+  entries_.reserve(ranges[2].size / layout.pc_desc_size);
+  for (uint64_t row = pc_descs; row < bytes.size(); row += layout.pc_desc_size) {
     const Entry entry{table.read<uint32_t>(row + layout.pc_offset).value_or(0),
                       table.read<uint32_t>(row + layout.scope_offset).value_or(0)};
     const bool in_order = entries_.empty() || entry.code_offset > entries_.back().code_offset;
@@ -59,13 +58,15 @@ InlineChain DebugInfo::chain_after(uint64_t address) const {
 }
 
 InlineChain DebugInfo::decode(uint32_t scope) const {
+  const os::CopiedBytes metadata{0, std::span(tables_).first(metadata_size_)};
+  const auto scopes = std::span(tables_).subspan(metadata_size_);
   InlineChain chain;
   while (scope != 0) {
-    CompressedStream stream(scopes_, scope, bias_);
+    CompressedStream stream(scopes, scope, bias_);
     const uint32_t caller = stream.number();
     const uint64_t metadata_index = stream.number() - uint64_t{1};
     const auto bci = static_cast<int32_t>(stream.number() - 1);
-    const auto method = os::CopiedBytes{0, metadata_}.read(metadata_index * sizeof(uint64_t));
+    const auto method = metadata.read(metadata_index * sizeof(uint64_t));
     if (!stream || !method || caller >= scope) return {};  // A caller is always written first.
     chain.push_back({*method, bci});
     scope = caller;

@@ -23,7 +23,7 @@ class DebugInfo {
     uint64_t pc_desc_size, pc_offset, scope_offset;
   };
 
-  /// Copies the tables. Those that cannot be read are empty.
+  /// Copies the tables. If they cannot be read, it has no entries.
   DebugInfo(const Vm& vm, const Layout& layout, const CodeBlob& blob);
 
   bool has_entry_at(uint64_t address) const;
@@ -44,8 +44,8 @@ class DebugInfo {
   uint64_t code_begin_;
   uint32_t bias_;
   std::vector<Entry> entries_;
-  std::vector<std::byte> scopes_;
-  std::vector<std::byte> metadata_;
+  std::vector<std::byte> tables_;  // The metadata, then the scopes.
+  size_t metadata_size_ = 0;
 };
 
 }  // namespace vmscope::hotspot

@@ -6,12 +6,15 @@
 namespace vmscope::hotspot {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr uint64_t kNativeFlag = 0x100;  // ACC_NATIVE of the class file format.
 constexpr uint64_t kLargestLineTable = 1 << 20;
 /// Bounds the memory for methods of unloaded classes, whose addresses may never come up again.
 constexpr size_t kMostMethods = 200'000;
+
+uint64_t noted(const RemoteObject& object, Field field, os::Fingerprint& fingerprint) {
+  fingerprint.add(object.address() + field.offset, object[field], field.size);
+  return object[field];
+}
 
 }  // namespace
 
@@ -37,8 +40,7 @@ Methods::Methods(const Vm& vm, model::Frames& frames) : vm_(vm), frames_(frames)
   name_index_ = structs.field({"ConstMethod::_name_index"});
   holder_ = structs.field({"ConstantPool::_pool_holder"});
   class_name_ = structs.field({"Klass::_name"});
-  heap_ = structs.field({"Universe::_collectedHeap"});
-  collections_ = structs.field({"CollectedHeap::_total_collections"});
+
   source_in_pool_ = structs.find("ConstantPool::_source_file_name_index");
   source_in_class_ = structs.find("InstanceKlass::_source_file_name_index");
   method_size_ = structs.size_of({"Method"});
@@ -48,17 +50,9 @@ Methods::Methods(const Vm& vm, model::Frames& frames) : vm_(vm), frames_(frames)
       {"ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table"});
 }
 
-void Methods::begin_batch() {
-  // A method that ran after a collection began survives it. The last batch's samples may be older than a
-  // collection that was counted then, hence two counts. The time limit is for redefined classes, whose old
-  // methods can be freed without a collection.
-  const uint64_t collections = vm_.read(vm_.read(heap_), collections_);
-  const Nanos now = os::now();
-  if (collections != recent_collections_[0] || now - era_start_ > 1s) {
-    ++era_;
-    era_start_ = now;
-  }
-  recent_collections_ = {recent_collections_[1], collections};
+void Methods::doubt_all() {
+  ++era_;
+  classes_.clear();
   if (known_.size() > kMostMethods) known_.clear();
 }
 
@@ -73,37 +67,46 @@ const Method* Methods::find(uint64_t address) {
   return entry ? &known_.emplace(address, std::move(*entry)).first->second.method : nullptr;
 }
 
-std::optional<Methods::Entry> Methods::read(uint64_t address) const {
-  Entry entry{.checked_in = era_};
-  const auto noted = [&](const RemoteObject& object, Field field) {
-    entry.fingerprint.add(object.address() + field.offset, object[field], field.size);
-    return object[field];
-  };
-  const RemoteObject method(vm_.memory(), address, method_size_);
-  const RemoteObject constants(vm_.memory(), noted(method, const_method_), const_method_size_);
-  const RemoteObject pool(vm_.memory(), noted(constants, pool_), pool_size_);
-  const RemoteObject holder(vm_.memory(), noted(pool, holder_), class_name_.offset + class_name_.size);
-  const uint64_t end = constants.address() + noted(constants, size_in_words_) * sizeof(uint64_t);
-  const uint64_t bytecodes = constants.address() + const_method_size_;
-  const uint64_t bytecode_size = noted(constants, code_size_);
-  if (!holder || bytecodes + bytecode_size > end) return std::nullopt;
-
-  const std::string class_name = symbols_.text(noted(holder, class_name_), &entry.fingerprint);
-  const std::string name =
-      symbols_.pool_entry(pool.address(), noted(constants, name_index_), &entry.fingerprint);
-  if (class_name.empty() || name.empty()) return std::nullopt;
+const Methods::Class* Methods::class_of(uint64_t pool_address) {
+  if (const auto known = classes_.find(pool_address); known != classes_.end()) return &known->second;
+  Class found;
+  const RemoteObject pool(vm_.memory(), pool_address, pool_size_);
+  const uint64_t holder = noted(pool, holder_, found.fingerprint);
+  const uint64_t name = vm_.read(holder, class_name_);
+  found.fingerprint.add(holder + class_name_.offset, name);
+  found.name = class_display_name(symbols_.text(name, &found.fingerprint));
+  if (found.name.empty()) return nullptr;
   const uint64_t source = source_in_pool_    ? pool[*source_in_pool_]
-                          : source_in_class_ ? vm_.read(holder.address(), *source_in_class_)
+                          : source_in_class_ ? vm_.read(holder, *source_in_class_)
                                              : 0;
+  if (source != 0) found.source_file = from_modified_utf8(symbols_.pool_entry(pool_address, source));
+  return &classes_.emplace(pool_address, std::move(found)).first->second;
+}
+
+std::optional<Methods::Entry> Methods::read(uint64_t address) {
+  const RemoteObject method(vm_.memory(), address, method_size_);
+  const RemoteObject constants(vm_.memory(), method[const_method_], const_method_size_);
+  const uint64_t end = constants.address() + constants[size_in_words_] * sizeof(uint64_t);
+  const uint64_t bytecodes = constants.address() + const_method_size_;
+  const Class* holder =
+      constants && bytecodes + constants[code_size_] <= end ? class_of(constants[pool_]) : nullptr;
+  if (holder == nullptr) return std::nullopt;
+
+  Entry entry{.fingerprint = holder->fingerprint, .checked_in = era_};
+  noted(method, const_method_, entry.fingerprint);
+  for (const Field field : {pool_, size_in_words_, code_size_, name_index_})
+    noted(constants, field, entry.fingerprint);
+  const std::string name = symbols_.pool_entry(constants[pool_], constants[name_index_], &entry.fingerprint);
+  if (name.empty()) return std::nullopt;
   entry.method = {
-      .function = frames_.intern(model::Function{
-          .name = class_display_name(class_name) + '.' + from_modified_utf8(name),
-          .file = source == 0 ? "" : from_modified_utf8(symbols_.pool_entry(pool.address(), source))}),
+      .function =
+          frames_.intern(model::Function{holder->name + '.' + from_modified_utf8(name), holder->source_file}),
       .is_native = (method[access_flags_] & kNativeFlag) != 0,
       .bytecodes = bytecodes,
-      .bytecode_size = static_cast<uint32_t>(bytecode_size),
+      .bytecode_size = static_cast<uint32_t>(constants[code_size_]),
   };
-  if ((constants[flags_] & has_lines_) != 0) entry.method.lines = read_lines(bytecodes + bytecode_size, end);
+  if ((constants[flags_] & has_lines_) != 0)
+    entry.method.lines = read_lines(bytecodes + constants[code_size_], end);
   return entry;
 }
 

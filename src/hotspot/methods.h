@@ -32,9 +32,8 @@ class Methods {
   /// Null if no method is there. The result is valid until the next call.
   const Method* find(uint64_t address);
 
-  /// Call before each batch of samples. A collection may unload a class and let another take its place, so
-  /// after one, each method is checked again on its next use.
-  void begin_batch();
+  /// Has each method checked again on its next use.
+  void doubt_all();
 
  private:
   struct Entry {
@@ -43,22 +42,29 @@ class Methods {
     uint32_t checked_in = 0;
   };
 
-  std::optional<Entry> read(uint64_t address) const;
+  struct Class {
+    std::string name;
+    std::string source_file;
+    os::Fingerprint fingerprint;
+  };
+
+  const Class* class_of(uint64_t pool_address);
+  std::optional<Entry> read(uint64_t address);
   std::vector<Method::LineStart> read_lines(uint64_t begin, uint64_t end) const;
 
   const Vm& vm_;
   model::Frames& frames_;
   Symbols symbols_;
+
   Field const_method_, access_flags_;
   Field pool_, size_in_words_, flags_, code_size_, name_index_;
-  Field holder_, class_name_, heap_, collections_;
+  Field holder_, class_name_;
   std::optional<Field> source_in_pool_, source_in_class_;
   uint64_t method_size_, const_method_size_, pool_size_, has_lines_;
 
   boost::unordered_flat_map<uint64_t, Entry> known_;
   uint32_t era_ = 1;
-  Nanos era_start_{};
-  std::array<uint64_t, 2> recent_collections_{};
+  boost::unordered_flat_map<uint64_t, Class> classes_;  // By constant pool; only those read in this era.
 };
 
 }  // namespace vmscope::hotspot

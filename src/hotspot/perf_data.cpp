@@ -7,8 +7,6 @@
 namespace vmscope::hotspot {
 namespace {
 
-/// The most that -XX:PerfDataMemorySize allows.
-constexpr size_t kMaxFileSize = 2 << 20;
 constexpr std::array<uint8_t, 4> kMagic{0xca, 0xfe, 0xc0, 0xc0};
 constexpr uint8_t kLittleEndian = 1;
 constexpr uint8_t kMajorVersion = 2;
@@ -65,7 +63,7 @@ PerfData PerfData::read(const os::Process& process, const std::vector<os::Mappin
   });
   if (mapping == mappings.end()) return PerfData("");
   // Not mapped: its owner could truncate it, and we would die of SIGBUS.
-  return PerfData(os::read_head(process.open_mapped_file(*mapping), kMaxFileSize));
+  return PerfData(os::read_head(process.open_mapped_file(*mapping), kLargest));
 }
 
 PerfData::PerfData(std::string_view file) {
@@ -87,6 +85,7 @@ PerfData::PerfData(std::string_view file) {
       counters_[name] = until_nul(data.substr(0, entry->vector_length));
     } else if (const auto value = load<int64_t>(data); value && entry->type == 'J') {
       counters_[name] = *value;
+      offsets_[name] = data.data() - file.data();
     }
   }
 }

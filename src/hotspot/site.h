@@ -41,7 +41,12 @@ struct Site {
   /// If `path` fails, that is because a virtual thread's frames are being moved.
   bool moves_continuation : 1 = false;
   int32_t frame_size = 0;
-  uint32_t region = 0;                                       ///< See Sites.
+  // These are for Sites.
+  uint32_t region = 0;
+  mutable uint32_t last_caller_valid_in = 0;
+  mutable uint64_t last_caller_pc = 0;
+  mutable const Site* last_caller = nullptr;
+
   boost::container::small_vector<model::FrameId, 4> frames;  ///< Innermost first.
   std::unique_ptr<machine::ExitPath> path;
   std::unique_ptr<machine::CallFrameRule> tables;

@@ -25,64 +25,50 @@ bool starts_java_threads(std::string_view library) {
 
 }  // namespace
 
-std::optional<Site> SiteBuilder::build(const GeneratedCode& code, uint64_t pc, Arrival arrival) {
-  if (code.debug_info) return in_compiled_method(code.blob, *code.debug_info, pc, arrival);
+std::optional<Site> SiteBuilder::build(GeneratedCode& code, uint64_t pc, Arrival arrival) {
+  if (code.debug_info) return in_compiled_method(code, pc, arrival);
   if (code.blob.name == "Interpreter") return in_interpreter(pc);
   return in_stub(code.blob, pc, arrival);
 }
 
-std::optional<Site> SiteBuilder::in_compiled_method(const CodeBlob& blob, const DebugInfo& debug_info,
-                                                    uint64_t pc, Arrival arrival) {
-  const CompiledMethod& compiled = *blob.compiled;
-  const bool is_wrapper = blob.name == "native nmethod";
-  if (!is_wrapper && std::ranges::count(compiled.deopt_handlers, pc) != 0) {
+std::optional<Site> SiteBuilder::in_compiled_method(GeneratedCode& code, uint64_t pc, Arrival arrival) {
+  using Kind = FrameStates::State::Kind;
+  const CompiledMethod& compiled = *code.blob.compiled;
+  const DebugInfo& debug_info = *code.debug_info;
+  if (!compiled.is_native && std::ranges::count(compiled.deopt_handlers, pc) != 0) {
     return Site{.rule = Rule::kDeoptimized, .calls_java = true, .frame_size = compiled.original_pc_offset};
   }
-  Site site{.is_java = true, .frame_size = static_cast<int32_t>(blob.frame_size)};
-  if (arrival == Arrival::kReturn && debug_info.has_entry_at(pc)) {
-    site.rule = Rule::kFixedFrame;
-    site.calls_java = true;
-    return add_java_frames(site, debug_info.chain_at(pc), compiled.tier) ? std::optional(std::move(site))
-                                                                         : std::nullopt;
-  }
+  Site site{
+      .rule = Rule::kFixedFrame, .is_java = true, .frame_size = static_cast<int32_t>(code.blob.frame_size)};
+  const auto with_frames = [&](const InlineChain& chain, bool has_lines) {
+    return add_java_frames(site, chain, compiled.tier, has_lines) ? std::optional(std::move(site))
+                                                                  : std::nullopt;
+  };
+  const bool is_call_site = arrival == Arrival::kReturn && debug_info.has_entry_at(pc);
+  site.calls_java = is_call_site || compiled.is_native;  // The wrapper that enters a continuation does.
+  if (is_call_site) return with_frames(debug_info.chain_at(pc), true);
   if (!can_be_at(pc, arrival)) return std::nullopt;
 
-  // At a call that the JVM could stop in, the stack holds exactly the frame. That is mostly nearer than a
-  // return.
-  const bool in_stubs = !is_wrapper && pc >= compiled.stubs;
-  if (pc != compiled.exception_handler || is_wrapper) {
-    site.path =
-        find_path(pc, {blob.code.begin, blob.code.end, /*indirect_jumps_leave=*/is_wrapper || in_stubs,
-                       [&](const Instruction& instruction) {
-                         return instruction.flow == Instruction::Flow::kCall &&
-                                debug_info.has_entry_at(instruction.next);
-                       }});
+  os::PageCache bytes(vm_.memory(), kCodePage);
+  FrameStates::State state = code.frame_states.at(pc, code.blob, debug_info, bytes);
+  if (state.kind == Kind::kUnknown) return std::nullopt;
+  if (state.path) {
+    site.rule = Rule::kPath;
+    site.path = std::make_unique<ExitPath>(std::move(*state.path));
   }
-  const bool in_prologue = pc < blob.frame_complete && !is_wrapper;
-  if (!site.path || (site.path->end() == ExitPath::End::kStop && !site.path->moves_stack_pointer())) {
-    if (!site.path && in_prologue) return std::nullopt;
-    site.rule = Rule::kFixedFrame;
-    site.path.reset();
-  }
-  site.calls_java = is_wrapper;  // The one that enters a continuation does.
-  const bool has_no_frame = site.path && !site.path->moves_stack_pointer();
+  const bool in_stubs = !compiled.is_native && pc >= compiled.stubs;
   // The method has called this stub of its own on the way to the interpreter, and is the next frame.
-  if (in_stubs && has_no_frame) return site;
+  if (in_stubs && state.kind == Kind::kLeaving) return site;
 
-  InlineChain chain;
-  if (!in_prologue && !in_stubs && !has_no_frame)
-    chain = debug_info.chain_after(arrival == Arrival::kReturn ? pc - 1 : pc);
-  const bool has_line = !chain.empty() || in_prologue;
-  if (chain.empty()) chain.push_back({compiled.method, 0});
-  if (!add_java_frames(site, chain, compiled.tier)) return std::nullopt;
-  if (!has_line) {
-    const model::Frame frame = frames_[site.frames[0]];
-    site.frames[0] = frames_.intern(model::Frame{.function = frame.function, .kind = frame.kind});
+  const bool in_prologue = pc < code.blob.frame_complete;
+  if (!in_prologue && !in_stubs && state.kind != Kind::kLeaving) {
+    const InlineChain chain = debug_info.chain_after(arrival == Arrival::kReturn ? pc - 1 : pc);
+    if (!chain.empty()) return with_frames(chain, true);
   }
-  return site;
+  return with_frames({{compiled.method, 0}}, /*has_lines=*/in_prologue);
 }
 
-bool SiteBuilder::add_java_frames(Site& site, const InlineChain& chain, int tier) {
+bool SiteBuilder::add_java_frames(Site& site, const InlineChain& chain, int tier, bool has_lines) {
   for (const Scope& scope : chain) {
     const Method* method = methods_.find(scope.method);
     if (method == nullptr) return false;
@@ -90,7 +76,8 @@ bool SiteBuilder::add_java_frames(Site& site, const InlineChain& chain, int tier
                            : method->is_native     ? FrameKind::kNativeMethod
                            : tier == kTopTier      ? FrameKind::kOptimized
                                                    : FrameKind::kBaseline;
-    site.frames.push_back(frames_.intern(model::Frame{method->function, method->line_at(scope.bci), kind}));
+    site.frames.push_back(
+        frames_.intern(model::Frame{method->function, has_lines ? method->line_at(scope.bci) : 0, kind}));
   }
   return !chain.empty();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hotspot/debug_info.h"
+#include "hotspot/frame_states.h"
 #include "hotspot/interpreter.h"
 #include "hotspot/methods.h"
 #include "hotspot/site.h"
@@ -13,6 +13,7 @@ namespace vmscope::hotspot {
 struct GeneratedCode {
   CodeBlob blob;
   std::optional<DebugInfo> debug_info;
+  FrameStates frame_states;
 };
 
 /// Works out the Site of a pc. Gives nothing for an address that no frame can be at in that way.
@@ -26,15 +27,14 @@ class SiteBuilder {
         interpreter_(vm),
         stub_names_(vm) {}
 
-  std::optional<Site> build(const GeneratedCode& code, uint64_t pc, Arrival arrival);
+  std::optional<Site> build(GeneratedCode& code, uint64_t pc, Arrival arrival);
   std::optional<Site> build(machine::NativeModule& module, uint64_t pc, Arrival arrival);
 
  private:
-  std::optional<Site> in_compiled_method(const CodeBlob& blob, const DebugInfo& debug_info, uint64_t pc,
-                                         Arrival arrival);
+  std::optional<Site> in_compiled_method(GeneratedCode& code, uint64_t pc, Arrival arrival);
   std::optional<Site> in_interpreter(uint64_t pc);
   std::optional<Site> in_stub(const CodeBlob& blob, uint64_t pc, Arrival arrival);
-  bool add_java_frames(Site& site, const InlineChain& chain, int tier);
+  bool add_java_frames(Site& site, const InlineChain& chain, int tier, bool has_lines);
   void add_frame(Site& site, const model::Function& function, model::FrameKind kind);
   bool can_be_at(uint64_t pc, Arrival arrival) const;
   std::unique_ptr<machine::ExitPath> find_path(uint64_t pc, const machine::ExitPath::Search& search) const;

@@ -13,10 +13,31 @@ Sites::Sites(const Vm& vm, Methods& methods, model::Frames& frames)
 
 void Sites::begin_batch() {
   ++batch_;
+
   for (const auto& [number, region] : forgotten_) free_numbers_.push_back(number);
   unconfirmed_.clear();
   forgotten_.clear();
   just_replaced_.clear();
+}
+
+void Sites::use_first_time(uint32_t region) {
+  unconfirmed_.push_back({region, last_used_[region] + 1 == batch_});
+  last_used_[region] = batch_;
+}
+
+const Site* Sites::find(uint64_t pc, Arrival arrival) {
+  const auto known = sites_.find(key_of(pc, arrival));
+  if (known == sites_.end()) return add(pc, arrival);
+  use(known->second->region);
+  return known->second;
+}
+
+const Site* Sites::find_new_caller(const Site& callee, uint64_t pc) {
+  const Site* caller = find(pc, Arrival::kReturn);
+  callee.last_caller_valid_in = caller != nullptr ? generation_ : 0;
+  callee.last_caller_pc = pc;
+  callee.last_caller = caller;
+  return caller;
 }
 
 const Site* Sites::add(uint64_t pc, Arrival arrival) {
@@ -80,9 +101,18 @@ std::unique_ptr<Sites::Region> Sites::read_region(uint64_t pc) {
 }
 
 void Sites::forget(uint32_t region) {
+  ++generation_;
   for (const auto& [key, site] : regions_[region]->sites) sites_.erase(key);
   regions_by_end_.erase(regions_[region]->range.end);
   forgotten_.emplace_back(region, std::move(regions_[region]));
+}
+
+bool Sites::has_successor(const Region& region) {
+  return !code_cache_.contains(region.range.begin) ||
+         std::ranges::any_of(region.sites, [&](const auto& entry) {
+           const uint64_t pc = std::min(entry.first, ~entry.first);  // Undoes key_of.
+           return code_cache_.read_blob(pc).has_value();
+         });
 }
 
 bool Sites::confirm() {
@@ -94,10 +124,12 @@ bool Sites::confirm() {
   const std::vector<bool> holds = os::Fingerprint::check(vm_.memory(), fingerprints);
   for (size_t i = 0; i < holds.size(); ++i) {
     if (holds[i]) continue;
-    all_hold = false;
-    // It went while these samples were taken, so they could be in it or in its successor.
     const auto [region, in_last_batch_too] = unconfirmed_[i];
-    if (in_last_batch_too) just_replaced_.push_back(regions_[region]->range);
+    // If it went while these samples were taken, they are its own unless it has a successor already.
+    const bool is_in_doubt = !in_last_batch_too || has_successor(*regions_[region]);
+    if (is_in_doubt && in_last_batch_too) just_replaced_.push_back(regions_[region]->range);
+    all_hold = all_hold && !is_in_doubt;
+
     forget(region);
   }
   unconfirmed_.clear();

@@ -20,13 +20,16 @@ class Sites {
   void begin_batch();
 
   /// Null if no frame can be there. The result stays valid until the next batch.
-  const Site* find(uint64_t pc, Arrival arrival) {
-    const auto known = sites_.find(key_of(pc, arrival));
-    if (known == sites_.end()) [[unlikely]] {
-      return add(pc, arrival);
+  const Site* find(uint64_t pc, Arrival arrival);
+
+  /// `find` for the address that `callee` returns to. That is mostly the same as last time, and then the
+  /// processor can go on to the next frame without waiting for the stack or the hash table.
+  const Site* find_caller(const Site& callee, uint64_t pc) {
+    if (callee.last_caller_pc == pc && callee.last_caller_valid_in == generation_) [[likely]] {
+      use(callee.last_caller->region);
+      return callee.last_caller;
     }
-    use(known->second->region);
-    return known->second;
+    return find_new_caller(callee, pc);
   }
 
   /// False if something that `find` gave in this batch was out of date. It is then forgotten, and the batch
@@ -48,16 +51,17 @@ class Sites {
   static uint64_t key_of(uint64_t pc, Arrival arrival) { return arrival == Arrival::kReturn ? pc : ~pc; }
 
   void use(uint32_t region) {
-    if (last_used_[region] == batch_) [[likely]] {
-      return;
+    if (last_used_[region] != batch_) [[unlikely]] {
+      use_first_time(region);
     }
-    unconfirmed_.push_back({region, last_used_[region] + 1 == batch_});
-    last_used_[region] = batch_;
   }
+  void use_first_time(uint32_t region);
 
+  const Site* find_new_caller(const Site& callee, uint64_t pc);
   const Site* add(uint64_t pc, Arrival arrival);
   std::optional<uint32_t> region_of(uint64_t pc);
   std::unique_ptr<Region> read_region(uint64_t pc);
+  bool has_successor(const Region& region);
   void forget(uint32_t region);
 
   const Vm& vm_;
@@ -72,6 +76,7 @@ class Sites {
   std::map<uint64_t, uint32_t> regions_by_end_;
   std::vector<uint32_t> free_numbers_;
   uint32_t batch_ = 0;
+  uint32_t generation_ = 1;  // Changes whenever sites are forgotten.
 
   // Of the current batch.
   std::vector<Use> unconfirmed_;

@@ -21,7 +21,8 @@ StackWalk::End StackWalk::run() {
   }
   if (java_root_) {
     // How the JVM starts a thread is noise; a library's own thread that calls Java is not.
-    if (!foreign_root_ || end_ != End::kRoot) out_.resize(*java_root_);
+    if (!foreign_root_ || end_ != End::kRoot) out_.resize(java_root_->frames);
+    if (!foreign_root_ && end_ == End::kRoot) context_.plain_roots.insert(java_root_->fp);
     return End::kRoot;
   }
   const End end =
@@ -71,20 +72,33 @@ bool StackWalk::step() {
 
 /// Most frames of most stacks take this loop.
 bool StackWalk::step_fixed_frames() {
+  const os::CopiedBytes stack = snapshot_.stack;
+  Sites& sites = context_.sites;
   const Site* site = site_;
   uint64_t sp = registers_.sp();
+  // Collected here first: appending to `out_` one by one would go through memory for its size each time.
+  std::array<model::FrameId, 256> frames;
+  size_t count = 0;
+  const auto flush = [&] {
+    out_.insert(out_.end(), frames.begin(), frames.begin() + std::exchange(count, 0));
+  };
   for (;;) {
-    for (const model::FrameId frame : site->frames) out_.push_back(frame);
-    if (site->frame_size <= 0) return false;
-    sp += site->frame_size;
-    const auto pc = stack_.word(sp - kWordSize);
-    const Site* caller = pc ? context_.sites.find(*pc, Arrival::kReturn) : nullptr;
-    if (caller == nullptr || caller->rule != Rule::kFixedFrame || !caller->calls_java) {
-      return return_from_java(pc, sp, stack_.word(sp - 2 * kWordSize));
+    for (const model::FrameId frame : site->frames) {
+      frames[count++] = frame;
+      if (count == frames.size()) [[unlikely]] {
+        flush();
+      }
     }
+    sp += site->frame_size;
+    if (site->frame_size <= 0 || !stack.contains(sp - kWordSize, kWordSize)) break;
+    const Site* caller = sites.find_caller(*site, stack.at(sp - kWordSize));
+    if (caller == nullptr || caller->rule != Rule::kFixedFrame || !caller->calls_java) break;
     site = caller;
-    saw_java_ = true;
   }
+  flush();
+  site_ = site;
+  return site->frame_size > 0 &&
+         return_from_java(stack_.word(sp - kWordSize), sp, stack_.word(sp - 2 * kWordSize));
 }
 
 bool StackWalk::step_interpreted() {
@@ -129,10 +143,13 @@ bool StackWalk::step_call_stub() {
   const auto pc = stack_.word(slot(fp, layout::kReturnSlot));
   const auto link = stack_.word(slot(fp, layout::kLinkSlot));
   if (!older_java_sp || !pc || !link) return false;
-  Registers caller;
-  caller.reset(*pc, slot(fp, layout::kReturnSlot + 1), *link);
-  if (!try_caller(caller)) return false;
-  if (*older_java_sp == 0) java_root_ = out_.size();
+  if (*older_java_sp == 0 && context_.plain_roots.contains(fp)) {
+    end_ = End::kRoot;
+    return false;
+  }
+  registers_.reset(*pc, slot(fp, layout::kReturnSlot + 1), *link);
+  if (!try_caller(registers_)) return false;
+  if (*older_java_sp == 0) java_root_ = {out_.size(), fp};
   return true;
 }
 
@@ -223,11 +240,12 @@ bool StackWalk::return_from_java(std::optional<uint64_t> pc, std::optional<uint6
 }
 
 bool StackWalk::try_caller(const Registers& caller, Arrival arrival) {
-  const Site* site =
-      caller.pc() != 0 && caller.sp() != 0 ? context_.sites.find(caller.pc(), arrival) : nullptr;
+  if (caller.pc() == 0 || caller.sp() == 0) return false;
+  const Site* site = arrival == Arrival::kReturn ? context_.sites.find_caller(*site_, caller.pc())
+                                                 : context_.sites.find(caller.pc(), arrival);
   if (site == nullptr) return false;
   if (site->rule == Rule::kFixedFrame && caller.sp() % machine::kStackAlignment != 0) return false;
-  registers_ = caller;
+  if (&caller != &registers_) registers_ = caller;
   site_ = site;
   arrival_ = arrival;
   return true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "hotspot/sites.h"
 #include "machine/snapshot.h"
 
@@ -15,6 +17,8 @@ class StackWalk {
     Sites& sites;
     Methods& methods;
     model::Frames& frames;
+    /// Frame pointers of threads' first Java calls that are known to have only the JVM's frames below them.
+    boost::unordered_flat_set<uint64_t>& plain_roots;
     int feature_version;
     uint64_t wrapper_last_sp;  ///< The offset in a JavaCallWrapper of the sp of the Java frames below it.
   };
@@ -59,8 +63,12 @@ class StackWalk {
   std::optional<End> end_;
   bool saw_java_ = false;
   bool below_deoptimization_ = false;
-  /// Where the native frames under the thread's first Java method begin in `out_`, once it is reached.
-  std::optional<size_t> java_root_;
+  /// The thread's first call of a Java method, once it is reached.
+  struct JavaRoot {
+    size_t frames;  ///< The size of `out_` there.
+    uint64_t fp;
+  };
+  std::optional<JavaRoot> java_root_;
   bool foreign_root_ = false;
 };
 

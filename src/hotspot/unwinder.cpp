@@ -3,11 +3,28 @@
 #include "hotspot/stack_walk.h"
 
 namespace vmscope::hotspot {
+namespace {
+
+constexpr size_t kMostRoots = 100'000;
+
+/// Another CPU wrote the stack, so each line of it is a cache miss, and a walk would take them one by one.
+void prefetch(const machine::Snapshot& snapshot) {
+  constexpr size_t kCacheLine = 64;
+  constexpr size_t kFitsInCache = 32 << 10;
+  const std::span<const std::byte> bytes = snapshot.stack.bytes;
+  for (size_t at = 0; at < std::min(bytes.size(), kFitsInCache); at += kCacheLine) {
+    __builtin_prefetch(&bytes[at], 0, 2);
+    asm volatile("");  // GCC would drop a function that only prefetches.
+  }
+}
+
+}  // namespace
 
 Unwinder::Unwinder(const Vm& vm, model::Frames& frames, model::Stacks& stacks)
     : vm_(vm),
       frames_(frames),
       stacks_(stacks),
+      reclamation_(vm),
       methods_(vm, frames),
       sites_(vm, methods_, frames),
       wrapper_last_sp_(vm.structs().offset_of({"JavaCallWrapper::_anchor"}) +
@@ -16,8 +33,10 @@ Unwinder::Unwinder(const Vm& vm, model::Frames& frames, model::Stacks& stacks)
 std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snapshot> snapshots) {
   sites_.begin_batch();
   if (snapshots.empty()) return {};
-  methods_.begin_batch();
-  const StackWalk::Context context{sites_, methods_, frames_, vm_.feature_version(), wrapper_last_sp_};
+  if (reclamation_.methods_may_have_gone()) methods_.doubt_all();
+  if (plain_roots_.size() > kMostRoots) plain_roots_.clear();
+  const StackWalk::Context context{sites_,          methods_, frames_, plain_roots_, vm_.feature_version(),
+                                   wrapper_last_sp_};
 
   constexpr int kMostAttempts = 8;
   bool confirmed = false;
@@ -26,6 +45,7 @@ std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snap
     batch_ends_.clear();
     results_.clear();
     for (const machine::Snapshot& snapshot : snapshots) {
+      if (&snapshot != &snapshots.back()) prefetch((&snapshot)[1]);
       StackWalk walk(context, snapshot, batch_frames_);
       const bool truncated = walk.run() == StackWalk::End::kTruncated;
       results_.push_back({.truncated = truncated, .has_java_frames = walk.saw_java()});

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "hotspot/reclamation.h"
 #include "hotspot/sites.h"
 #include "machine/snapshot.h"
 #include "model/profile.h"
@@ -23,13 +26,18 @@ class Unwinder {
   /// created and replaced in between cannot be told from its successor.
   std::span<const Result> unwind(std::span<const machine::Snapshot> snapshots);
 
+  /// Whether snapshots may wait a little: the JVM is not freeing what they will be named from.
+  bool can_wait() { return !reclamation_.is_under_way(); }
+
  private:
   const Vm& vm_;
   model::Frames& frames_;
   model::Stacks& stacks_;
+  Reclamation reclamation_;
   Methods methods_;
   Sites sites_;
   uint64_t wrapper_last_sp_;
+  boost::unordered_flat_set<uint64_t> plain_roots_;
 
   std::vector<model::FrameId> batch_frames_;
   std::vector<size_t> batch_ends_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <string_view>
@@ -56,6 +57,15 @@ class RemoteObject {
 
   explicit operator bool() const { return valid_; }
   uint64_t address() const { return address_; }
+
+  /// The object that begins `offset` bytes into this copy.
+  RemoteObject from(size_t offset) const {
+    RemoteObject inner = *this;
+    inner.address_ += offset;
+    std::shift_left(inner.bytes_.begin(), inner.bytes_.end(),
+                    static_cast<ptrdiff_t>(std::min(offset, kLargest)));
+    return inner;
+  }
 
   uint64_t operator[](Field field) const {
     uint64_t value = 0;

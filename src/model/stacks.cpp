@@ -6,7 +6,15 @@ namespace vmscope::model {
 
 StackId Stacks::intern(std::span<const FrameId> leaf_first) {
   StackId stack = kEmpty;
-  for (auto frame = leaf_first.rbegin(); frame != leaf_first.rend(); ++frame) stack = intern(stack, *frame);
+  for (auto frame = leaf_first.rbegin(); frame != leaf_first.rend();) {
+    stack = intern(stack, *frame++);
+    // Along a run, which needs no bounds or table looked up again for each node.
+    for (auto node = nodes_.begin() + index(stack) + 1, end = nodes_.end();
+         node != end && frame != leaf_first.rend() && node->parent == stack && node->frame == *frame;
+         ++node, ++frame) {
+      stack = StackId{index(stack) + 1};
+    }
+  }
   return stack;
 }
 

@@ -18,6 +18,10 @@ void PerfRing::read(const std::function<void(uint32_t, std::span<const std::byte
       wrapped_.insert(wrapped_.end(), rest.begin(), rest.end());
       record = wrapped_;
     }
+    // Records are far apart. The next ones' places are known, since most have the same size.
+    for (uint64_t line = 0; line < 4; ++line)
+      __builtin_prefetch(&data[(position_ + 4 * header.size + 64 * line) & (data.size() - 1)]);
+    __builtin_prefetch(&data[(position_ + 4 * header.size - sizeof(uint64_t)) & (data.size() - 1)]);
     visit(header.type, record.first(header.size).subspan(sizeof header));
     position_ += header.size;
   }

@@ -33,19 +33,43 @@ RemoteMemory::RemoteMemory(pid_t pid, Fd mem_file) : pid_(pid), mem_file_(std::m
   use_syscall_ = errno != EPERM && errno != ENOSYS;
 }
 
-size_t RemoteMemory::read_some(uint64_t address, std::span<std::byte> into) const {
+/// Through /proc/PID/mem there is only ever one source.
+size_t RemoteMemory::transfer(std::span<const iovec> sources, std::span<std::byte> into) const {
   if (into.empty()) return 0;
   const iovec local{into.data(), into.size()};
-  const iovec source{remote(address), into.size()};
-  const ssize_t count = use_syscall_
-                            ? process_vm_readv(pid_, &local, 1, &source, 1, 0)
-                            : pread(mem_file_.get(), into.data(), into.size(), static_cast<off_t>(address));
+  const ssize_t count = use_syscall_ ? process_vm_readv(pid_, &local, 1, sources.data(), sources.size(), 0)
+                                     : pread(mem_file_.get(), into.data(), into.size(),
+                                             reinterpret_cast<off_t>(sources[0].iov_base));
   if (count == 0 || (count < 0 && errno == ESRCH)) gone_ = true;
   return std::max<ssize_t>(count, 0);
 }
 
+size_t RemoteMemory::read_some(uint64_t address, std::span<std::byte> into) const {
+  return transfer(std::array{iovec{remote(address), into.size()}}, into);
+}
+
 std::string RemoteMemory::read_string(uint64_t address) const {
   return read_terminated(*this, address);
+}
+
+std::vector<std::byte> RemoteMemory::read_ranges(std::span<const Range> ranges) const {
+  std::vector<std::byte> bytes;
+  std::vector<iovec> sources;
+  while (!ranges.empty()) {
+    const auto group = ranges.first(use_syscall_ ? std::min<size_t>(IOV_MAX, ranges.size()) : 1);
+    ranges = ranges.subspan(group.size());
+    size_t wanted = 0;
+    sources.clear();
+    for (const Range& range : group) {
+      sources.push_back({remote(range.address), range.size});
+      wanted += range.size;
+    }
+    bytes.resize(bytes.size() + wanted);
+    const size_t missing = wanted - transfer(sources, std::span(bytes).last(wanted));
+    bytes.resize(bytes.size() - missing);
+    if (missing != 0) break;
+  }
+  return bytes;
 }
 
 std::vector<std::optional<uint64_t>> RemoteMemory::read_words(std::span<const uint64_t> addresses) const {
@@ -55,34 +79,20 @@ std::vector<std::optional<uint64_t>> RemoteMemory::read_words(std::span<const ui
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return addresses[a] < addresses[b]; });
 
-  std::vector<iovec> ranges;
+  std::vector<Range> ranges;
   std::vector<size_t> offsets(addresses.size());  // Into the buffer, in which the ranges follow each other.
   size_t total = 0;
-  uint64_t range_start = 0;
+
   for (const uint32_t i : order) {
-    if (ranges.empty() || addresses[i] - range_start > kLongestRange) {
-      range_start = addresses[i];
-      ranges.push_back({remote(range_start), 0});
-    }
-    const size_t length = addresses[i] - range_start + sizeof(uint64_t);
-    total += length - std::exchange(ranges.back().iov_len, length);
+    if (ranges.empty() || addresses[i] - ranges.back().address > kLongestRange)
+      ranges.push_back({addresses[i], 0});
+    const size_t length = addresses[i] - ranges.back().address + sizeof(uint64_t);
+    total += length - std::exchange(ranges.back().size, length);
     offsets[i] = total - sizeof(uint64_t);
   }
 
-  std::vector<std::byte> buffer(total);
-  size_t filled = 0;
-  for (size_t first = 0; use_syscall_ && first < ranges.size(); first += IOV_MAX) {
-    const auto batch = std::span(ranges).subspan(first, std::min<size_t>(IOV_MAX, ranges.size() - first));
-    const size_t wanted = std::accumulate(batch.begin(), batch.end(), size_t{0},
-                                          [](size_t sum, const iovec& range) { return sum + range.iov_len; });
-    const iovec local{buffer.data() + filled, wanted};
-    const size_t count =
-        std::max<ssize_t>(0, process_vm_readv(pid_, &local, 1, batch.data(), batch.size(), 0));
-    filled += count;
-    if (count < wanted) break;
-  }
-
-  const CopiedBytes copied{0, std::span(buffer).first(filled)};
+  const std::vector<std::byte> buffer = read_ranges(ranges);
+  const CopiedBytes copied{0, buffer};
   std::vector<std::optional<uint64_t>> words(addresses.size());
   for (size_t i = 0; i < words.size(); ++i) {
     words[i] = copied.contains(offsets[i], sizeof(uint64_t)) ? copied.read(offsets[i]) : read(addresses[i]);

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <sys/types.h>
+#include <sys/uio.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -20,16 +21,21 @@ struct CopiedBytes {
   std::span<const std::byte> bytes;
 
   uint64_t end() const { return address + bytes.size(); }
-  bool contains(uint64_t at, size_t size) const {
-    return size <= bytes.size() && at - address <= bytes.size() - size;
+  bool contains(uint64_t place, size_t size) const {
+    return size <= bytes.size() && place - address <= bytes.size() - size;
+  }
+
+  /// Only for what it `contains`.
+  template <typename T = uint64_t>
+  T at(uint64_t place) const {
+    T value;
+    __builtin_memcpy(&value, bytes.data() + (place - address), sizeof value);
+    return value;
   }
 
   template <typename T = uint64_t>
-  std::optional<T> read(uint64_t at) const {
-    if (!contains(at, sizeof(T))) return std::nullopt;
-    T value;
-    __builtin_memcpy(&value, bytes.data() + (at - address), sizeof value);
-    return value;
+  std::optional<T> read(uint64_t place) const {
+    return contains(place, sizeof(T)) ? std::optional(at<T>(place)) : std::nullopt;
   }
 };
 
@@ -60,10 +66,19 @@ class RemoteMemory {
   /// A NUL-terminated string of at most 255 bytes; empty if there is none.
   std::string read_string(uint64_t address) const;
 
+  struct Range {
+    uint64_t address;
+    size_t size;
+  };
+  /// Copies the ranges one after the other, in few system calls. It ends early where one cannot be read.
+  std::vector<std::byte> read_ranges(std::span<const Range> ranges) const;
+
   /// The 8 bytes at each address, in few system calls.
   std::vector<std::optional<uint64_t>> read_words(std::span<const uint64_t> addresses) const;
 
  private:
+  size_t transfer(std::span<const iovec> sources, std::span<std::byte> into) const;
+
   pid_t pid_;
   Fd mem_file_;
   bool use_syscall_ = true;

@@ -18,6 +18,11 @@ constexpr int kHelloWaitMs = 1000;
 /// No sample stands for more, and sums of these cannot overflow.
 constexpr uint64_t kHeaviestSample = Nanos(std::chrono::minutes(10)).count();
 
+bool is_readable(const os::Fd& socket, int wait_ms) {
+  pollfd readable{.fd = socket.get(), .events = POLLIN};
+  return poll(&readable, 1, wait_ms) > 0;
+}
+
 bool is_on(const os::Fd& file, int64_t file_system) {
   struct statfs info {};
   return fstatfs(file.get(), &info) == 0 && info.f_type == file_system;
@@ -38,8 +43,7 @@ size_t ring_capacity(const os::Fd& ring) {
 }  // namespace
 
 std::unique_ptr<AgentLink> AgentLink::greet(os::Fd socket, pid_t pid) {
-  pollfd readable{.fd = socket.get(), .events = POLLIN};
-  poll(&readable, 1, kHelloWaitMs);
+  if (!is_readable(socket, kHelloWaitMs)) return nullptr;
 
   wire::Message hello{};
   std::array<int, 2> numbers = {-1, -1};
@@ -87,7 +91,12 @@ bool AgentLink::read_messages() const {
   return true;
 }
 
+bool AgentLink::has_news() const {
+  return ring_.header().threads_sampled != threads_seen_ || is_readable(socket_, 0);
+}
+
 bool AgentLink::read(Batch& batch) {
+  threads_seen_ = ring_.header().threads_sampled;
   const bool goes_on = read_messages();
   while (const auto record = ring_.next()) {
     const os::CopiedBytes payload{0, record->payload};

@@ -20,6 +20,10 @@ class AgentLink {
   os::Fd take_mem_file() { return std::move(mem_file_); }
   int wake_fd() const { return socket_.get(); }
 
+  /// Whether `read` should not be put off: the agent has sent a message, or has sampled a new thread, whose
+  /// name
+  /// can be read only while it lives.
+  bool has_news() const;
   /// Appends what is in the ring. False if nothing more will come: the JVM is ending or the agent has
   /// stopped.
   bool read(Batch& batch);
@@ -45,6 +49,7 @@ class AgentLink {
   os::Fd mem_file_;
   wire::RingReader ring_;
   uint64_t malformed_ = 0;
+  uint64_t threads_seen_ = 0;
   Nanos handler_time_{};
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/error.h"
+#include "os/heap.h"
 #include "record/agent_listener.h"
 
 namespace vmscope::record {
@@ -12,12 +13,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Samples are named from the JVM's memory as it is now, so they should not wait long.
+/// Samples are named from the JVM's memory as it is now, so they should not wait long. But every batch starts
+/// with cold caches, so they do wait while the JVM frees nothing and the agent will hold up its exit.
 constexpr Nanos kStepPeriod = 50ms;
+constexpr Nanos kQuietStepPeriod = 100ms;
+
 /// With no agent to hold up its exit, a short-lived JVM takes its last samples with it.
 constexpr Nanos kYoungStepPeriod = 5ms;
 constexpr Nanos kYouth = 1s;
-constexpr Nanos kFlushPeriod = 1s - kStepPeriod;
+/// Also the longest that samples wait. With a step on top, it is still less than a second.
+constexpr Nanos kFlushPeriod = 750ms;
 
 std::unique_ptr<hotspot::Vm> open_vm(Session::Target& target, AgentLink* agent) {
   if (target.vm) return std::move(target.vm);
@@ -55,6 +60,7 @@ Session::Session(Target target, const Settings& settings, RecordingFiles* files,
     writer_.emplace(std::move(file.fd), file.path);
   }
   flush();
+  os::prefer_huge_pages();
   observer_.started(progress());
 }
 
@@ -92,9 +98,14 @@ void Session::add_wake_fds(std::vector<int>& fds) const {
 
 bool Session::step() {
   const Nanos now = os::now();
-  if (now >= end_ || !drain(/*last=*/false)) return false;
+  if (now >= end_) return false;
+  const bool can_wait = !perf_ && unwinder_.can_wait() && !agent_->has_news();
+  const bool young = !agent_ && now - start_ < kYouth;
+  next_step_ = std::min(end_, now + (can_wait ? kQuietStepPeriod : young ? kYoungStepPeriod : kStepPeriod));
+  if (can_wait && now < next_flush_) return true;
+
+  if (!drain(/*last=*/false)) return false;
   if (now >= next_flush_) flush();
-  next_step_ = std::min(end_, now + (!agent_ && now - start_ < kYouth ? kYoungStepPeriod : kStepPeriod));
   observer_.advanced(progress());
   return true;
 }

@@ -51,6 +51,7 @@ struct RingHeader {
   alignas(64) std::atomic<uint64_t> reserved;  ///< Advanced by writers.
   alignas(64) std::atomic<uint64_t> consumed;  ///< Advanced by the recorder.
   alignas(64) std::atomic<uint64_t> dropped;   ///< Samples that found the ring full.
+  std::atomic<uint64_t> threads_sampled;       ///< Counts each thread's first sample.
   std::atomic<uint64_t> threads_without_timer;
   std::atomic<uint64_t> signal_lost;  ///< Not 0: the application took the last usable signal.
 };

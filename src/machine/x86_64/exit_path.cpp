@@ -21,6 +21,7 @@ std::optional<uint64_t> plus(std::optional<uint64_t> value, int64_t offset) {
 
 ExitPath::ExitPath(std::span<const Effect> effects, End end, Register through)
     : end_(end), through_(through) {
+  effects_.reserve(std::min<size_t>(effects.size(), 16));
   for (const Effect& effect : effects) {
     const bool merges =
         effect.kind == Kind::kClobber && !effects_.empty() && effects_.back().kind == Kind::kClobber;
@@ -73,9 +74,20 @@ std::optional<ExitPath> ExitPath::find(os::PageCache& code, uint64_t pc, const S
   return by_jump;
 }
 
-bool ExitPath::moves_stack_pointer() const {
-  return std::any_of(effects_.begin(), effects_.end(),
-                     [](const Effect& effect) { return effect.writes(kSp); });
+std::optional<int64_t> ExitPath::stack_pointer_rise() const {
+  int64_t rise = 0;
+  for (const Effect& effect : effects_) {
+    if (effect.kind == Kind::kPush) {
+      rise -= kWordSize;
+    } else if (effect.kind == Kind::kPop && effect.target != kSp) {
+      rise += kWordSize;
+    } else if (effect.kind == Kind::kAdd && effect.target == kSp && effect.source == kSp) {
+      rise += effect.value;
+    } else if (effect.writes(kSp)) {
+      return std::nullopt;
+    }
+  }
+  return rise;
 }
 
 ExitPath::State ExitPath::run(const Registers& start, const os::CopiedBytes& stack) const {

@@ -35,7 +35,8 @@ class ExitPath {
   static std::optional<ExitPath> find(os::PageCache& code, uint64_t pc, const Search& search);
 
   End end() const { return end_; }
-  bool moves_stack_pointer() const;
+  /// By how many bytes the path pops more than it pushes; nothing if that depends on the registers.
+  std::optional<int64_t> stack_pointer_rise() const;
 
   /// The state at the end of a path. It reads from the stack, except where the path itself has written.
   class State {

@@ -1,27 +1,22 @@
 #include "machine/x86_64/registers.h"
 
-#include "os/remote_memory.h"
+#include <cstring>
 
 namespace vmscope::machine {
-namespace {
 
-Registers in_order(const std::array<Register, kRegisterCount>& order, std::span<const std::byte> words) {
-  Registers registers;
-  for (size_t i = 0; i < order.size(); ++i)
-    registers.set(order[i], os::CopiedBytes{0, words}.read(i * kWordSize));
-  return registers;
+Registers::Registers(const std::array<Register, kRegisterCount>& order, std::span<const std::byte> words)
+    : known_(mask_of(kRip) * 2 - 1) {
+  for (size_t i = 0; i < order.size(); ++i) std::memcpy(&values_[order[i]], &words[i * kWordSize], kWordSize);
 }
 
-}  // namespace
-
 Registers Registers::from_perf(std::span<const std::byte> words) {
-  return in_order(
+  return Registers(
       {kRax, kRbx, kRcx, kRdx, kRsi, kRdi, kRbp, kRsp, kRip, kR8, kR9, kR10, kR11, kR12, kR13, kR14, kR15},
       words);
 }
 
 Registers Registers::from_signal_context(std::span<const std::byte> words) {
-  return in_order(
+  return Registers(
       {kR8, kR9, kR10, kR11, kR12, kR13, kR14, kR15, kRdi, kRsi, kRbp, kRbx, kRdx, kRax, kRcx, kRsp, kRip},
       words);
 }

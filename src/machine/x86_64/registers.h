@@ -52,6 +52,7 @@ class Registers {
   /// For `sample_regs_user`: what `from_perf` expects.
   static constexpr uint64_t kPerfMask = 0xFF'01FF;
 
+  Registers() = default;
   /// Both take kRegisterCount words.
   static Registers from_perf(std::span<const std::byte> words);
   static Registers from_signal_context(std::span<const std::byte> words);
@@ -79,6 +80,8 @@ class Registers {
   }
 
  private:
+  Registers(const std::array<Register, kRegisterCount>& order, std::span<const std::byte> words);
+
   std::array<uint64_t, kRegisterCount> values_{};
   RegisterMask known_ = 0;
 };
