@@ -50,37 +50,51 @@ Methods::Methods(const Vm& vm, model::Frames& frames) : vm_(vm), frames_(frames)
       {"ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table"});
 }
 
-void Methods::doubt_all() {
-  ++era_;
-  classes_.clear();
-  if (known_.size() > kMostMethods) known_.clear();
+void Methods::begin_batch(bool some_may_have_gone) {
+  era_is_new_ = some_may_have_gone;
+  if (era_is_new_) ++era_;
+  just_replaced_.clear();
+  if (methods_.size() > kMostMethods) {
+    methods_.clear();
+    classes_.clear();
+  }
+}
+
+template <typename Known, typename Read>
+const Known* Methods::find_in(boost::unordered_flat_map<uint64_t, Known>& known, uint64_t address,
+                              Read read_anew) {
+  if (const auto found = known.find(address); found != known.end()) {
+    Known& entry = found->second;
+    if (std::exchange(entry.checked_in, era_) == era_ || entry.fingerprint.holds(vm_.memory())) return &entry;
+    known.erase(found);
+    if (era_is_new_) just_replaced_.insert(address);
+  }
+  std::optional<Known> entry = read_anew();
+  return entry ? &known.emplace(address, std::move(*entry)).first->second : nullptr;
 }
 
 const Method* Methods::find(uint64_t address) {
-  if (const auto known = known_.find(address); known != known_.end()) {
-    Entry& entry = known->second;
-    if (std::exchange(entry.checked_in, era_) == era_ || entry.fingerprint.holds(vm_.memory()))
-      return &entry.method;
-    known_.erase(known);
-  }
-  auto entry = address % sizeof(uint64_t) == 0 ? read(address) : std::nullopt;
-  return entry ? &known_.emplace(address, std::move(*entry)).first->second.method : nullptr;
+  const Entry* entry =
+      address % sizeof(uint64_t) == 0 ? find_in(methods_, address, [&] { return read(address); }) : nullptr;
+  if (entry == nullptr) return nullptr;
+  const bool is_in_doubt =
+      !just_replaced_.empty() && (just_replaced_.contains(address) || just_replaced_.contains(entry->pool));
+  return is_in_doubt ? nullptr : &entry->method;
 }
 
-const Methods::Class* Methods::class_of(uint64_t pool_address) {
-  if (const auto known = classes_.find(pool_address); known != classes_.end()) return &known->second;
-  Class found;
+std::optional<Methods::Class> Methods::read_class(uint64_t pool_address) const {
+  Class found{.checked_in = era_};
   const RemoteObject pool(vm_.memory(), pool_address, pool_size_);
   const uint64_t holder = noted(pool, holder_, found.fingerprint);
   const uint64_t name = vm_.read(holder, class_name_);
   found.fingerprint.add(holder + class_name_.offset, name);
   found.name = class_display_name(symbols_.text(name, &found.fingerprint));
-  if (found.name.empty()) return nullptr;
+  if (found.name.empty()) return std::nullopt;
   const uint64_t source = source_in_pool_    ? pool[*source_in_pool_]
                           : source_in_class_ ? vm_.read(holder, *source_in_class_)
                                              : 0;
   if (source != 0) found.source_file = from_modified_utf8(symbols_.pool_entry(pool_address, source));
-  return &classes_.emplace(pool_address, std::move(found)).first->second;
+  return found;
 }
 
 std::optional<Methods::Entry> Methods::read(uint64_t address) {
@@ -88,15 +102,16 @@ std::optional<Methods::Entry> Methods::read(uint64_t address) {
   const RemoteObject constants(vm_.memory(), method[const_method_], const_method_size_);
   const uint64_t end = constants.address() + constants[size_in_words_] * sizeof(uint64_t);
   const uint64_t bytecodes = constants.address() + const_method_size_;
-  const Class* holder =
-      constants && bytecodes + constants[code_size_] <= end ? class_of(constants[pool_]) : nullptr;
+  if (!constants || bytecodes + constants[code_size_] > end) return std::nullopt;
+  const uint64_t pool = constants[pool_];
+  const Class* holder = find_in(classes_, pool, [&] { return read_class(pool); });
   if (holder == nullptr) return std::nullopt;
 
-  Entry entry{.fingerprint = holder->fingerprint, .checked_in = era_};
+  Entry entry{.pool = pool, .fingerprint = holder->fingerprint, .checked_in = era_};
   noted(method, const_method_, entry.fingerprint);
   for (const Field field : {pool_, size_in_words_, code_size_, name_index_})
     noted(constants, field, entry.fingerprint);
-  const std::string name = symbols_.pool_entry(constants[pool_], constants[name_index_], &entry.fingerprint);
+  const std::string name = symbols_.pool_entry(pool, constants[name_index_], &entry.fingerprint);
   if (name.empty()) return std::nullopt;
   entry.method = {
       .function =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "hotspot/symbols.h"
 #include "model/frames.h"
@@ -32,12 +32,15 @@ class Methods {
   /// Null if no method is there. The result is valid until the next call.
   const Method* find(uint64_t address);
 
-  /// Has each method checked again on its next use.
-  void doubt_all();
+  /// Call before each batch of samples. If methods may have been freed since the last, each is checked again
+  /// on its next use. One that has just given way to another is not found in this batch: a sample could mean
+  /// either.
+  void begin_batch(bool some_may_have_gone);
 
  private:
   struct Entry {
     Method method;
+    uint64_t pool = 0;
     os::Fingerprint fingerprint;
     uint32_t checked_in = 0;
   };
@@ -46,9 +49,12 @@ class Methods {
     std::string name;
     std::string source_file;
     os::Fingerprint fingerprint;
+    uint32_t checked_in = 0;
   };
 
-  const Class* class_of(uint64_t pool_address);
+  template <typename Known, typename Read>
+  const Known* find_in(boost::unordered_flat_map<uint64_t, Known>& known, uint64_t address, Read read_anew);
+  std::optional<Class> read_class(uint64_t pool_address) const;
   std::optional<Entry> read(uint64_t address);
   std::vector<Method::LineStart> read_lines(uint64_t begin, uint64_t end) const;
 
@@ -62,9 +68,11 @@ class Methods {
   std::optional<Field> source_in_pool_, source_in_class_;
   uint64_t method_size_, const_method_size_, pool_size_, has_lines_;
 
-  boost::unordered_flat_map<uint64_t, Entry> known_;
+  boost::unordered_flat_map<uint64_t, Entry> methods_;
+  boost::unordered_flat_map<uint64_t, Class> classes_;  // By constant pool.
   uint32_t era_ = 1;
-  boost::unordered_flat_map<uint64_t, Class> classes_;  // By constant pool; only those read in this era.
+  bool era_is_new_ = false;
+  boost::unordered_flat_set<uint64_t> just_replaced_;
 };
 
 }  // namespace vmscope::hotspot

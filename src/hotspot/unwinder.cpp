@@ -33,7 +33,7 @@ Unwinder::Unwinder(const Vm& vm, model::Frames& frames, model::Stacks& stacks)
 std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snapshot> snapshots) {
   sites_.begin_batch();
   if (snapshots.empty()) return {};
-  if (reclamation_.methods_may_have_gone()) methods_.doubt_all();
+  methods_.begin_batch(reclamation_.methods_may_have_gone());
   if (plain_roots_.size() > kMostRoots) plain_roots_.clear();
   const StackWalk::Context context{sites_,          methods_, frames_, plain_roots_, vm_.feature_version(),
                                    wrapper_last_sp_};

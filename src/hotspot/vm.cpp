@@ -2,17 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "os/error.h"
 
 namespace vmscope::hotspot {
 
-Vm::Vm(const Jvm& jvm, os::Fd mem_file)
-    : process_(jvm.process),
-      memory_(jvm.process.pid(), std::move(mem_file)),
-      library_(jvm.libjvm.file_name()),
-      structs_(read_structs(jvm)) {}
+using namespace std::chrono_literals;
 
-VmStructs Vm::read_structs(const Jvm& jvm) {
+Vm::Vm(const Jvm& jvm, std::optional<os::Fd> from_agent)
+    : process_(jvm.process),
+      memory_(jvm.process.pid(), from_agent ? std::move(*from_agent) : os::Fd()),
+      library_(jvm.libjvm.file_name()),
+      structs_(read_structs(jvm, !from_agent)) {}
+
+VmStructs Vm::read_structs(const Jvm& jvm, bool may_be_loading) {
   if (!memory_.permitted()) {
     throw Error(fmt::format("the kernel does not let us read the memory of process {}", process_.pid()),
                 "Run as root, or as the JVM's user with `sysctl kernel.yama.ptrace_scope=0`.");
@@ -25,7 +29,17 @@ VmStructs Vm::read_structs(const Jvm& jvm) {
                 "Run as root, or restart the JVM.");
   }
   bias_ = *bias;
-  return {memory_, *image_, bias_};
+  // A library that has only just been mapped is still filling in its tables. Once it has a thread, they are
+  // whole.
+  if (!may_be_loading || process_.age() > 10s) return {memory_, *image_, bias_};
+  const Nanos deadline = os::now() + 1s;
+  for (bool had_thread = false;; std::this_thread::sleep_for(had_thread ? 0ms : 1ms)) {
+    VmStructs structs(memory_, *image_, bias_);
+    const auto threads = structs.find("Threads::_number_of_threads");
+    const bool has_thread = threads && read(*threads) != 0;
+    if ((had_thread && has_thread) || os::now() > deadline || memory_.gone()) return structs;
+    had_thread = has_thread;
+  }
 }
 
 std::optional<uint64_t> Vm::local_symbol(std::string_view mangled_name) const {

@@ -11,7 +11,8 @@ namespace vmscope::hotspot {
 class Vm {
  public:
   /// Throws Error if the memory may not be read or its layout is not understood.
-  explicit Vm(const Jvm& jvm, os::Fd mem_file = {});
+  /// `from_agent` is the /proc/PID/mem that an agent in the JVM has opened for us, or failed to.
+  explicit Vm(const Jvm& jvm, std::optional<os::Fd> from_agent = {});
 
   const os::Process& process() const { return process_; }
   const os::RemoteMemory& memory() const { return memory_; }
@@ -36,7 +37,7 @@ class Vm {
   int feature_version() const;
 
  private:
-  VmStructs read_structs(const Jvm& jvm);
+  VmStructs read_structs(const Jvm& jvm, bool may_be_loading);
 
   os::Process process_;
   os::RemoteMemory memory_;

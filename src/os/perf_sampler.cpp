@@ -104,6 +104,12 @@ void PerfSampler::open_rings(Nanos period) {
 
 /// False if the thread has ended.
 bool PerfSampler::follow(pid_t tid) {
+  // Threads with equal events swap them at a context switch. This one, which is not inherited, keeps ours
+  // with this thread: if they ended with a child of it, their period could no longer be set.
+  perf_event_attr anchor = software_event(PERF_COUNT_SW_DUMMY);
+  anchor.exclude_kernel = 1;
+  anchors_.push_back(perf_event_open(anchor, tid, -1));
+
   for (const PerfRing& ring : rings_) {
     Fd event = open_event(tid, ring.cpu());
     if (!event && errno == ESRCH) return false;

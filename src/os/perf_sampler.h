@@ -55,6 +55,7 @@ class PerfSampler {
   perf_event_attr settings_{};
   std::vector<PerfRing> rings_;
   std::vector<Fd> events_;
+  std::vector<Fd> anchors_;
   /// A thread that started while we were attaching may have an inherited event and one of its own.
   /// Then, for each thread and CPU, only the event that gave the first sample counts.
   boost::unordered_flat_map<std::pair<pid_t, int>, uint64_t> counted_event_;

@@ -80,17 +80,19 @@ class Launch {
   void search_for_jvms() {
     const Nanos now = os::now();
     if (now < next_search_) return;
+    std::vector<hotspot::Jvm> found;
     for (std::vector<os::Process> left = {command_.process()}; !left.empty();) {
       const os::Process process = left.back();
       left.pop_back();
       std::ranges::copy(process.children(), std::back_inserter(left));
       // Until it runs its own program, a JVM's child looks like that JVM. But it has only one thread.
       if (seen_.contains(process.pid()) || process.threads().size() < 2) continue;
-      if (const auto jvm = hotspot::probe_jvm(process)) guarded(process.pid(), [&] { begin({.jvm = *jvm}); });
+      if (const auto jvm = hotspot::probe_jvm(process)) found.push_back(*jvm);
     }
-    // Often while the first JVM is awaited; later, for at most half a percent of a core.
-    next_search_ = now + (seen_.empty() ? std::clamp<Nanos>((now - start_) / 20, 1ms, 50ms)
-                                        : std::max<Nanos>(50ms, 200 * std::min<Nanos>(os::now() - now, 5ms)));
+    // Often at first; later for at most about a percent of a core.
+    const Nanos affordable = std::max<Nanos>(20ms, 100 * (os::now() - now));
+    next_search_ = now + std::clamp<Nanos>((now - start_) / 20, 1ms, affordable);
+    for (const hotspot::Jvm& jvm : found) guarded(jvm.process.pid(), [&] { begin({.jvm = jvm}); });
   }
 
   void begin(Session::Target target) {

@@ -26,7 +26,8 @@ constexpr Nanos kFlushPeriod = 750ms;
 
 std::unique_ptr<hotspot::Vm> open_vm(Session::Target& target, AgentLink* agent) {
   if (target.vm) return std::move(target.vm);
-  return std::make_unique<hotspot::Vm>(target.jvm, agent != nullptr ? agent->take_mem_file() : os::Fd());
+  return std::make_unique<hotspot::Vm>(
+      target.jvm, agent != nullptr ? std::optional(agent->take_mem_file()) : std::nullopt);
 }
 
 std::string host_name() {
