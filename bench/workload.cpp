@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 constexpr Nanos kWarmUp = 10s;
 constexpr Nanos kWindow = 15s;
 constexpr const char* kHandlerColumn = "us in handler";
+constexpr const char* kRecorderColumn = "recorder's % of a core after 10 s";
 
 Target start(const Settings& settings, Workload workload) {
   const std::string seconds = std::to_string(std::chrono::seconds(kDeadline).count());
@@ -57,7 +58,7 @@ bool measure_workload(const Settings& settings, Workload workload) {
     const Nanos cpu = run.cpu_time() - cpu_before;
     const Recording recording = run.stop();
     results.add(kVmscope, kHandlerColumn, microseconds(recording.handler_time));
-    results.add(kVmscope, "recorder's % of a core after 10 s", percent(cpu, window));
+    results.add(kVmscope, kRecorderColumn, percent(cpu, window));
     add_quality(results, recording);
   };
   const auto async_profiler = [&] {
@@ -80,10 +81,15 @@ bool measure_size(const Settings& settings, size_t samples) {
   const auto vmscope = [&] {
     const Target target = start(settings, Workload::kJavac);
     VmscopeRun run(target, kDefaultInterval);
-    do {
-      std::this_thread::sleep_for(3s);
-      run.cpu_time();  // Throws if the recorder has ended.
-    } while (run.samples_so_far() < samples);
+    std::this_thread::sleep_for(kWarmUp);
+const Nanos start = os::now();
+const Nanos cpu_before = run.cpu_time();
+Nanos cpu{};
+do {
+std::this_thread::sleep_for(3s);
+cpu = run.cpu_time() - cpu_before;  // Throws if the recorder has ended.
+} while (run.samples_so_far() < samples);
+results.add(kVmscope, kRecorderColumn, percent(cpu, os::now() - start));
     add_quality(results, run.stop());
   };
   const bool worked = interleave(1, {{kVmscope, vmscope}});

@@ -7,17 +7,6 @@ namespace {
 
 constexpr size_t kMostRoots = 100'000;
 
-/// Another CPU wrote the stack, so each line of it is a cache miss, and a walk would take them one by one.
-void prefetch(const machine::Snapshot& snapshot) {
-  constexpr size_t kCacheLine = 64;
-  constexpr size_t kFitsInCache = 32 << 10;
-  const std::span<const std::byte> bytes = snapshot.stack.bytes;
-  for (size_t at = 0; at < std::min(bytes.size(), kFitsInCache); at += kCacheLine) {
-    __builtin_prefetch(&bytes[at], 0, 2);
-    asm volatile("");  // GCC would drop a function that only prefetches.
-  }
-}
-
 }  // namespace
 
 Unwinder::Unwinder(const Vm& vm, model::Frames& frames, model::Stacks& stacks)
@@ -45,7 +34,6 @@ std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snap
     batch_ends_.clear();
     results_.clear();
     for (const machine::Snapshot& snapshot : snapshots) {
-      if (&snapshot != &snapshots.back()) prefetch((&snapshot)[1]);
       StackWalk walk(context, snapshot, batch_frames_);
       const bool truncated = walk.run() == StackWalk::End::kTruncated;
       results_.push_back({.truncated = truncated, .has_java_frames = walk.saw_java()});
