@@ -82,14 +82,14 @@ bool measure_size(const Settings& settings, size_t samples) {
     const Target target = start(settings, Workload::kJavac);
     VmscopeRun run(target, kDefaultInterval);
     std::this_thread::sleep_for(kWarmUp);
-const Nanos start = os::now();
-const Nanos cpu_before = run.cpu_time();
-Nanos cpu{};
-do {
-std::this_thread::sleep_for(3s);
-cpu = run.cpu_time() - cpu_before;  // Throws if the recorder has ended.
-} while (run.samples_so_far() < samples);
-results.add(kVmscope, kRecorderColumn, percent(cpu, os::now() - start));
+    const Nanos start = os::now();
+    const Nanos cpu_before = run.cpu_time();
+    Nanos cpu{};
+    do {
+      std::this_thread::sleep_for(3s);
+      cpu = run.cpu_time() - cpu_before;  // Throws if the recorder has ended.
+    } while (run.samples_so_far() < samples);
+    results.add(kVmscope, kRecorderColumn, percent(cpu, os::now() - start));
     add_quality(results, run.stop());
   };
   const bool worked = interleave(1, {{kVmscope, vmscope}});

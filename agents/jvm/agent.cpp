@@ -110,13 +110,9 @@ void* run_recording(void* /*unused*/) {
   scanner = {};
   if (options.all_threads != 0) sample_all_threads();
   do {
-    if (!sampler::owns_signal()) {
-      sampler::stop();
-      if (!sampler::start(channel, options.interval_ns)) {
-        channel.ring().header().signal_lost = 1;
-        break;
-      }
-      scanner = {};
+    if (!sampler::keep_a_signal()) {
+      channel.ring().header().signal_lost = 1;
+      break;
     }
     scanner.scan_if_due();
   } while (serve_recorder());

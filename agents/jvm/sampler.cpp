@@ -117,24 +117,51 @@ struct sigaction action_of(int signal) {
   return action;
 }
 
+bool owns_signal() {
+  return action_of(signal_number).sa_sigaction == on_signal;
+}
+
+bool take_free_signal() {
+  const int* free_signal = std::find_if(std::begin(kSignals), std::end(kSignals),
+                                        [](int signal) { return action_of(signal).sa_handler == SIG_DFL; });
+  if (free_signal == std::end(kSignals)) return false;
+  signal_number = *free_signal;
+  // SA_ONSTACK for threads that run on small stacks of their own making, as Go's do. All signals are
+  // blocked, so that no other handler can leave a record half written.
+  struct sigaction action {};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+  sigfillset(&action.sa_mask);
+  return sigaction(signal_number, &action, nullptr) == 0;
+}
+
+void count_thread_without_timer() {
+  ++shared.channel.load()->ring().header().threads_without_timer;
+}
+
+void create_timer(TimerTable::Entry& entry) {
+  // The kernel's encoding of a thread's CPU clock; pthread_getcpuclockid would need its pthread_t.
+  const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(entry.tid) << 3 | 6);
+  sigevent event{.sigev_value = {.sival_int = static_cast<int>(timers.index_of(entry))},
+                 .sigev_signo = signal_number,
+                 .sigev_notify = SIGEV_THREAD_ID};
+  event._sigev_un._tid = entry.tid;
+  if (syscall(SYS_timer_create, clock, &event, &entry.timer) == 0) {
+    return entry.fired ? set_timer(entry.timer, shared.interval_ns, shared.interval_ns)
+                       : set_timer(entry.timer, 1, 0);
+  }
+  entry.timer = -1;
+  if (errno != EINVAL) count_thread_without_timer();  // EINVAL: the thread has ended.
+}
+
 void add_locked(pid_t tid) {
   if (TimerTable::Entry* known = timers.find(tid)) {
     known->seen = true;
-    return;
+  } else if (TimerTable::Entry* entry = timers.add(tid)) {
+    create_timer(*entry);
+  } else {
+    count_thread_without_timer();
   }
-  TimerTable::Entry* entry = timers.add(tid);
-  if (entry != nullptr) {
-    // The kernel's encoding of a thread's CPU clock; pthread_getcpuclockid would need its pthread_t.
-    const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | 6);
-    sigevent event{.sigev_value = {.sival_int = static_cast<int>(timers.index_of(*entry))},
-                   .sigev_signo = signal_number,
-                   .sigev_notify = SIGEV_THREAD_ID};
-    event._sigev_un._tid = tid;
-    if (syscall(SYS_timer_create, clock, &event, &entry->timer) == 0) return set_timer(entry->timer, 1, 0);
-    entry->timer = -1;
-    if (errno == EINVAL) return;  // The thread has ended.
-  }
-  ++shared.channel.load()->ring().header().threads_without_timer;
 }
 
 /// The recorder hears of the end of each thread that it has samples of, since the id may be reused.
@@ -156,23 +183,11 @@ bool has_ended(pid_t tid) {
 }  // namespace
 
 bool start(const Channel& channel, uint64_t interval_ns) {
-  const int* free_signal = std::find_if(std::begin(kSignals), std::end(kSignals),
-                                        [](int signal) { return action_of(signal).sa_handler == SIG_DFL; });
-  if (free_signal == std::end(kSignals)) return false;
-  signal_number = *free_signal;
-
   timespec tick{};
   clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
   shared.tick_ns = to_nanos(tick);
   shared.interval_ns = std::max(interval_ns, shared.tick_ns);
-
-  // SA_ONSTACK for threads that run on small stacks of their own making, as Go's do. All signals are
-  // blocked, so that no other handler can leave a record half written.
-  struct sigaction action {};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-  sigfillset(&action.sa_mask);
-  if (sigaction(signal_number, &action, nullptr) != 0) return false;
+  if (!take_free_signal()) return false;
   shared.channel = &channel;
   return true;
 }
@@ -190,8 +205,16 @@ bool stop() {
   return shared.running_handlers == 0;
 }
 
-bool owns_signal() {
-  return action_of(signal_number).sa_sigaction == on_signal;
+bool keep_a_signal() {
+  const LockIfRunning lock;
+  if (!lock || owns_signal()) return true;
+  if (!take_free_signal()) return false;
+  timers.for_each([](TimerTable::Entry& entry) {
+    if (entry.timer < 0) return;
+    syscall(SYS_timer_delete, entry.timer);
+    create_timer(entry);
+  });
+  return true;
 }
 
 void add_thread(pid_t tid) {

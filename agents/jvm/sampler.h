@@ -17,8 +17,9 @@ bool start(const Channel& channel, uint64_t interval_ns);
 /// wait: the channel must then stay open.
 bool stop();
 
-/// False once the application has installed its own handler over ours.
-bool owns_signal();
+/// If the application has installed its own handler over ours, moves all timers to another signal.
+/// False if there is none.
+bool keep_a_signal();
 
 void add_thread(pid_t tid);
 void add_current_thread();

@@ -5,6 +5,7 @@ namespace {
 
 constexpr uint64_t kEnoughSamples = 100;
 constexpr double kTolerableLoss = 0.01;
+constexpr double kTolerableBroken = 0.05;
 constexpr double kTolerableUncovered = 0.10;
 /// Every thread ends with up to an interval that no sample covers, which looms large in a short profile.
 constexpr std::chrono::milliseconds kNegligibleCpu{100};
@@ -21,9 +22,14 @@ bool misses_much(const Coverage& coverage) {
   return uncovered > kNegligibleCpu && share(uncovered, coverage.process_cpu) > kTolerableUncovered;
 }
 
+bool has_many_broken(const Coverage& coverage) {
+  const auto broken = static_cast<double>(coverage.incomplete_stacks + coverage.truncated_stacks);
+  return broken > kTolerableBroken * static_cast<double>(coverage.samples);
+}
+
 bool is_marker(std::string_view name) {
   using namespace model::marker;
-  return name == kIncomplete || name == kTruncated || name == kContinuation || name == kNativeFrames;
+  return name == kIncomplete || name == kTruncated || name == kContinuation || name == kUnknownMethod;
 }
 
 }  // namespace
@@ -34,6 +40,7 @@ std::vector<Finding> find_findings(const CallTree& tree, const std::vector<Metho
   if (coverage.samples < kEnoughSamples) findings.emplace_back(TooFewSamples{});
   if (lost_many(coverage)) findings.emplace_back(LostSamples{});
   if (misses_much(coverage)) findings.emplace_back(UncoveredCpu{});
+  if (has_many_broken(coverage)) findings.emplace_back(BrokenStacks{});
   for (const MethodTime& time : hot_methods) {
     if (share(time.self, coverage.sampled_cpu) - coverage.margin < kDominantShare) break;
     if (is_marker(tree.methods[time.method])) continue;

@@ -14,12 +14,13 @@ struct DominantMethod {
   std::vector<MethodId> callers;  ///< As `main_callers` gives them.
 };
 
-// The figures behind these three are in Coverage.
+// The figures behind these are in Coverage.
 struct TooFewSamples {};
 struct LostSamples {};
 struct UncoveredCpu {};
+struct BrokenStacks {};
 
-using Finding = std::variant<TooFewSamples, LostSamples, UncoveredCpu, DominantMethod>;
+using Finding = std::variant<TooFewSamples, LostSamples, UncoveredCpu, BrokenStacks, DominantMethod>;
 
 /// What stands out. Doubts about the profile come first, since they qualify the rest.
 std::vector<Finding> find_findings(const CallTree& tree, const std::vector<MethodTime>& hot_methods,

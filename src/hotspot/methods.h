@@ -37,6 +37,10 @@ class Methods {
   /// either.
   void begin_batch(bool some_may_have_gone);
 
+  /// Whether an address at which nothing is found may have been a method's when the batch's samples were
+  /// taken.
+  bool some_may_have_gone() const { return era_is_new_; }
+
  private:
   struct Entry {
     Method method;

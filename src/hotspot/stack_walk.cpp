@@ -111,7 +111,10 @@ bool StackWalk::step_interpreted() {
   };
   const auto method = slot_or(layout::kMethodSlot, registers_[layout::kMethod]);
   const auto bcp = slot_or(layout::bcp_slot(context_.feature_version), std::nullopt);
-  if (!add_interpreted_frame(method, bcp) && !below_deoptimization_) return false;
+  if (!add_interpreted_frame(method, bcp) && !below_deoptimization_) {
+    if (!context_.methods.some_may_have_gone()) return false;
+    out_.push_back(context_.frames.intern_marker(model::marker::kUnknownMethod));
+  }
   const auto caller_sp = slot_or(layout::kCallerSpSlot, registers_[layout::kCallerSp]);
   return caller_sp > fp && return_from_java(stack_.word(slot(fp, layout::kReturnSlot)), caller_sp,
                                             stack_.word(slot(fp, layout::kLinkSlot)));

@@ -47,8 +47,8 @@ constexpr std::string_view kIncomplete = "[incomplete]";
 constexpr std::string_view kTruncated = "[truncated]";
 /// As the root: a virtual thread whose older frames were in the heap.
 constexpr std::string_view kContinuation = "[continuation]";
-/// Within a stack: native frames that could not be crossed one by one.
-constexpr std::string_view kNativeFrames = "[native frames]";
+/// Within a stack: a method whose class was unloaded before it could be named.
+constexpr std::string_view kUnknownMethod = "[unknown method]";
 }  // namespace marker
 
 /// Every distinct function and frame, each stored once. Ids follow the order of first use.

@@ -47,7 +47,10 @@ std::optional<int> Command::status() {
 }
 
 void Command::forward(const signalfd_siginfo& signal) const {
-  if (!status_ && signal.ssi_code != SI_KERNEL) kill(process_.pid(), static_cast<int>(signal.ssi_signo));
+  // A terminal signals the whole group, except that only the session's leader hears that it has hung up.
+  const bool only_to_us =
+      signal.ssi_code != SI_KERNEL || (signal.ssi_signo == SIGHUP && getsid(0) == getpid());
+  if (!status_ && only_to_us) kill(process_.pid(), static_cast<int>(signal.ssi_signo));
 }
 
 }  // namespace vmscope::os

@@ -18,7 +18,7 @@ class Command {
   const Process& process() const { return process_; }
   /// Once it has ended: its exit status, or 128 plus the signal that ended it.
   std::optional<int> status();
-  /// Passes on a signal that we got, unless the terminal sent it, and so to the command as well.
+  /// Passes on a signal that we got, unless the terminal has sent it to the command as well.
   void forward(const signalfd_siginfo& signal) const;
 
  private:

@@ -45,12 +45,13 @@ perf_event_attr software_event(uint64_t kind) {
 }  // namespace
 
 PerfSampler::PerfSampler(const Process& process, Nanos period, uint64_t register_mask)
-    : pid_(process.pid()), settings_(software_event(PERF_COUNT_SW_CPU_CLOCK)) {
+    : process_(process), settings_(software_event(PERF_COUNT_SW_CPU_CLOCK)) {
   settings_.sample_period = period.count();
   settings_.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_PERIOD |
                           PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   settings_.sample_regs_user = register_mask;
   settings_.sample_stack_user = kStackLimit;
+  settings_.read_format = PERF_FORMAT_LOST;
   settings_.inherit = 1;
   settings_.inherit_thread = 1;
   settings_.comm = 1;
@@ -62,23 +63,34 @@ PerfSampler::PerfSampler(const Process& process, Nanos period, uint64_t register
   setrlimit(RLIMIT_NOFILE, &files);
 
   open_rings(period);
+  follow_all_threads();
+}
+
+void PerfSampler::follow_all_threads() {
   // A thread that is started by one that we do not follow yet inherits nothing, so look again.
   constexpr int kMostPasses = 5;
+  std::vector<Fd> events;
   std::set<pid_t> followed;
+  bool has_latecomers = false;
   for (int pass = 0, added = 1; added > 0 && pass < kMostPasses; ++pass) {
     added = 0;
-    for (const pid_t tid : process.threads()) {
-      if (!followed.insert(tid).second || !follow(tid)) continue;
+    for (const pid_t tid : process_.threads()) {
+      if (!followed.insert(tid).second || !follow(tid, events)) continue;
       ++added;
-      has_latecomers_ = pass > 0;
+      has_latecomers = pass > 0;
     }
   }
+  since_ = now();
+  lost_by_closed_events_ += lost_by_open_events();
+  events_ = std::move(events);
+  counted_event_.clear();
+  has_latecomers_ = has_latecomers;
 }
 
 /// A ring belongs to a dummy event on ourselves, so that it outlives any of the target's threads.
 void PerfSampler::open_rings(Nanos period) {
   const auto cpus = static_cast<int>(sysconf(_SC_NPROCESSORS_CONF));
-  const size_t wanted = std::bit_ceil(kRecordSize * std::max<size_t>(16, 100ms / period));
+  const size_t wanted = std::bit_ceil(kRecordSize * std::max<size_t>(64, 100ms / period));
   // Unprivileged users may lock little memory, and all CPUs should get the same share of it.
   for (size_t size = std::min({wanted, kLargestRing, std::bit_floor(kAllRings / cpus)});
        size >= kSmallestRing; size /= 2) {
@@ -103,18 +115,12 @@ void PerfSampler::open_rings(Nanos period) {
 }
 
 /// False if the thread has ended.
-bool PerfSampler::follow(pid_t tid) {
-  // Threads with equal events swap them at a context switch. This one, which is not inherited, keeps ours
-  // with this thread: if they ended with a child of it, their period could no longer be set.
-  perf_event_attr anchor = software_event(PERF_COUNT_SW_DUMMY);
-  anchor.exclude_kernel = 1;
-  anchors_.push_back(perf_event_open(anchor, tid, -1));
-
+bool PerfSampler::follow(pid_t tid, std::vector<Fd>& events) {
   for (const PerfRing& ring : rings_) {
     Fd event = open_event(tid, ring.cpu());
     if (!event && errno == ESRCH) return false;
     if (!event || ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring.fd().get()) != 0) throw refusal(errno);
-    events_.push_back(std::move(event));
+    events.push_back(std::move(event));
   }
   return true;
 }
@@ -123,7 +129,9 @@ Fd PerfSampler::open_event(pid_t tid, int cpu) {
   for (;;) {
     Fd event = perf_event_open(settings_, tid, cpu);
     if (event) return event;
-    if (errno == EINVAL && settings_.inherit_thread != 0) {
+    if (errno == EINVAL && settings_.read_format != 0) {
+      settings_.read_format = 0;  // Before Linux 6.0.
+    } else if (errno == EINVAL && settings_.inherit_thread != 0) {
       settings_.inherit_thread = 0;  // Before Linux 5.13, child processes inherit too, and `read` skips them.
     } else if (errno == EACCES && settings_.exclude_kernel == 0) {
       settings_.exclude_kernel = 1;
@@ -145,7 +153,7 @@ void PerfSampler::read(const Visitor& visitor) {
     ring.read([&](uint32_t type, std::span<const std::byte> body) {
       const CopiedBytes fields{0, body};
       if (type == PERF_RECORD_LOST) lost_ += fields.read(8).value_or(0);
-      if (fields.read<pid_t>(0) != pid_) return;
+      if (fields.read<pid_t>(0) != process_.pid()) return;
       if (type == PERF_RECORD_SAMPLE) read_sample(body, ring.cpu(), visitor);
       if (type == PERF_RECORD_COMM) {
         visitor.thread_renamed(*fields.read<pid_t>(4), reinterpret_cast<const char*>(body.data() + 8));
@@ -166,7 +174,11 @@ void PerfSampler::read_sample(std::span<const std::byte> body, int cpu, const Vi
   } head{};
   std::memcpy(&head, body.data(), sizeof head);
   if (head.register_abi != PERF_SAMPLE_REGS_ABI_64) return;  // An ending thread has no user state.
-  if (has_latecomers_ && counted_event_.try_emplace({head.tid, cpu}, head.event).first->second != head.event)
+  // Events of two periods overlap while one replaces the other, and the first are opened one by one.
+  const bool is_current = head.period == settings_.sample_period;
+  if (is_current != (Nanos(head.time) >= since_)) return;
+  if (is_current && has_latecomers_ &&
+      counted_event_.try_emplace({head.tid, cpu}, head.event).first->second != head.event)
     return;
 
   const auto registers =
@@ -182,9 +194,32 @@ void PerfSampler::release() {
   for (PerfRing& ring : rings_) ring.release();
 }
 
-void PerfSampler::set_period(Nanos period) {
-  const uint64_t nanos = period.count();
-  for (const Fd& event : events_) ioctl(event.get(), PERF_EVENT_IOC_PERIOD, &nanos);
+/// The events are replaced. PERF_EVENT_IOC_PERIOD would miss inherited ones, and leave the old period in
+/// samples.
+bool PerfSampler::set_period(Nanos period) {
+  const uint64_t old_period = std::exchange(settings_.sample_period, period.count());
+  try {
+    follow_all_threads();
+    return true;
+  } catch (const Error&) {
+    settings_.sample_period = old_period;
+    return false;
+  }
+}
+
+uint64_t PerfSampler::lost_by_open_events() const {
+  uint64_t sum = 0;
+  for (const Fd& event : events_) {
+    struct {
+      uint64_t count, lost;
+    } values{};
+    if (::read(event.get(), &values, sizeof values) == sizeof values) sum += values.lost;
+  }
+  return sum;
+}
+
+void PerfSampler::count_unreported_losses() {
+  lost_ = std::max(lost_, lost_by_closed_events_ + lost_by_open_events());
 }
 
 }  // namespace vmscope::os

@@ -42,25 +42,32 @@ class PerfSampler {
   void read(const Visitor& visitor);
   void release();
 
-  /// Applies to the threads that were there at the start and to those that start from now on.
-  void set_period(Nanos period);
+  /// False, with nothing changed, if the kernel refuses. It takes as long as the start did. `read` must come
+  /// between two calls.
+  bool set_period(Nanos period);
+
+  /// The kernel tells of lost samples only with the next one that it stores, so call this at the end.
+  void count_unreported_losses();
 
  private:
   void open_rings(Nanos period);
-  bool follow(pid_t tid);
+  void follow_all_threads();
+  bool follow(pid_t tid, std::vector<Fd>& events);
+  uint64_t lost_by_open_events() const;
   Fd open_event(pid_t tid, int cpu);
   void read_sample(std::span<const std::byte> body, int cpu, const Visitor& visitor);
 
-  pid_t pid_;
+  Process process_;
   perf_event_attr settings_{};
   std::vector<PerfRing> rings_;
   std::vector<Fd> events_;
-  std::vector<Fd> anchors_;
+  Nanos since_{};  // When all of `events_` were in place.
   /// A thread that started while we were attaching may have an inherited event and one of its own.
   /// Then, for each thread and CPU, only the event that gave the first sample counts.
   boost::unordered_flat_map<std::pair<pid_t, int>, uint64_t> counted_event_;
   bool has_latecomers_ = false;
   uint64_t lost_ = 0;
+  uint64_t lost_by_closed_events_ = 0;
 };
 
 }  // namespace vmscope::os

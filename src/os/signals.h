@@ -13,9 +13,10 @@
 namespace vmscope::os {
 
 /// While it lives, these signals do not act on this process, but can be waited for and taken.
+/// SIGHUP is left out if it is being ignored, as under `nohup`.
 class Signals {
  public:
-  explicit Signals(std::initializer_list<int> numbers);
+  Signals(std::initializer_list<int> numbers);
   Signals(const Signals&) = delete;
   ~Signals();
 

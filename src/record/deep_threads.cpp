@@ -3,6 +3,12 @@
 #include "os/perf_sampler.h"
 
 namespace vmscope::record {
+namespace {
+
+/// In the thread's CPU time.
+constexpr Nanos kLongestWait = std::chrono::milliseconds(300);
+
+}  // namespace
 
 void DeepThreads::add(const Batch::Sample& raw, const machine::Snapshot& snapshot, bool truncated,
                       model::CpuSample sample) {
@@ -15,13 +21,26 @@ void DeepThreads::add(const Batch::Sample& raw, const machine::Snapshot& snapsho
     any_moved_ = true;
   }
   Moved& thread = found->second;
-  if (!raw.from_timer) {
-    // An inherited event cannot be switched off for one thread, so its samples keep coming.
-    if (raw.time < thread.since)
-      (truncated && !thread.timer_has_fired ? thread.held : out_).push_back(sample);
+  using Timer = Moved::Timer;
+  if (thread.timer == Timer::kFailed) {
+    if (!raw.from_timer) out_.push_back(sample);
     return;
   }
-  thread.timer_has_fired = true;
+  // An inherited event cannot be switched off for one thread, so its samples keep coming.
+  if (!raw.from_timer) {
+    if (raw.time < thread.since) {
+      (truncated ? thread.held : out_).push_back(sample);
+    } else if (thread.timer == Timer::kAwaited) {
+      thread.spare.push_back(sample);
+      thread.spare_weight += sample.weight;
+      if (thread.spare_weight < kLongestWait) return;
+      thread.timer = Timer::kFailed;
+      store_held(thread);
+    }
+    return;
+  }
+  thread.timer = Timer::kWorks;
+  thread.spare.clear();
   if (is_deep) {
     for (const model::CpuSample& held : std::exchange(thread.held, {})) sample.weight += held.weight;
   }
@@ -30,8 +49,10 @@ void DeepThreads::add(const Batch::Sample& raw, const machine::Snapshot& snapsho
 }
 
 void DeepThreads::store_held(Moved& thread) {
-  out_.insert(out_.end(), thread.held.begin(), thread.held.end());
-  thread.held.clear();
+  for (auto* samples : {&thread.held, &thread.spare}) {
+    out_.insert(out_.end(), samples->begin(), samples->end());
+    samples->clear();
+  }
 }
 
 void DeepThreads::thread_ended(uint32_t tid) {

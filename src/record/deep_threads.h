@@ -9,7 +9,7 @@ namespace vmscope::record {
 
 /// Moves a thread whose stack is too deep for perf events to a timer of the agent's, which copies all of it.
 ///
-/// The cut-off samples that gave the thread away are held back. If its first timer sample is as deep, that
+/// The cut-off samples that gave the thread away are held back. If its next timer sample is as deep, that
 /// one stands for their time too, as a late timer's always does. Otherwise they are stored as they are.
 class DeepThreads {
  public:
@@ -26,8 +26,11 @@ class DeepThreads {
  private:
   struct Moved {
     Nanos since;
-    bool timer_has_fired = false;
+    enum class Timer { kAwaited, kWorks, kFailed } timer = Timer::kAwaited;
     std::vector<model::CpuSample> held;
+    /// Perf samples since the timer was asked for, in case it never fires.
+    std::vector<model::CpuSample> spare;
+    Nanos spare_weight{};
   };
 
   void store_held(Moved& thread);

@@ -9,7 +9,8 @@ PerfEngine::PerfEngine(const os::Process& process, os::ThreadIds& thread_ids, Na
       interval_(interval),
       period_(interval),
       sampler_(process, interval, machine::Registers::kPerfMask),
-      window_start_(os::now()) {}
+      window_start_(os::now()),
+      cpu_at_window_start_(process.cpu_time().value_or(0ns)) {}
 
 void PerfEngine::read(Batch& batch, Nanos process_cpu) {
   sampler_.read({
@@ -41,7 +42,7 @@ void PerfEngine::adapt_to_short_threads(Nanos process_cpu) {
   constexpr int64_t kSamplesPerThread = 8;
   constexpr Nanos kShortestPeriod = 250us;
   const Nanos now = os::now();
-  if (ended_in_window_ < kEnoughThreads && now - window_start_ < 1s) return;
+  if (now < next_change_ || (ended_in_window_ < kEnoughThreads && now - window_start_ < 1s)) return;
 
   const Nanos cpu_per_thread = (process_cpu - cpu_at_window_start_) / std::max<int64_t>(ended_in_window_, 1);
   const Nanos wanted =
@@ -49,7 +50,8 @@ void PerfEngine::adapt_to_short_threads(Nanos process_cpu) {
           ? interval_
           : std::min(interval_, std::max(kShortestPeriod, cpu_per_thread / kSamplesPerThread));
   if (wanted < period_ * 2 / 3 || wanted > period_ * 2 || (wanted == interval_ && period_ != interval_)) {
-    sampler_.set_period(period_ = wanted);
+    if (sampler_.set_period(wanted)) period_ = wanted;
+    next_change_ = now + 50 * (os::now() - now);  // With many threads, a change is costly.
   }
   window_start_ = now;
   cpu_at_window_start_ = process_cpu;

@@ -12,6 +12,7 @@ class PerfEngine {
   /// Throws Error if the kernel refuses.
   PerfEngine(const os::Process& process, os::ThreadIds& thread_ids, Nanos interval);
 
+  os::PerfSampler& sampler() { return sampler_; }
   const os::PerfSampler& sampler() const { return sampler_; }
 
   /// `process_cpu` is the process's CPU time so far.
@@ -26,8 +27,9 @@ class PerfEngine {
   Nanos period_;
   os::PerfSampler sampler_;
 
+  Nanos next_change_{};
   Nanos window_start_;
-  Nanos cpu_at_window_start_{};
+  Nanos cpu_at_window_start_;
   int64_t ended_in_window_ = 0;
 };
 

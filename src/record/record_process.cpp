@@ -34,7 +34,7 @@ std::unique_ptr<Session> start_session(pid_t pid, const Settings& settings, Reco
 
 model::Profile run(pid_t pid, const Settings& settings, RecordingFiles* files, const Observer& observer) {
   // Held from before the attach, so that Ctrl-C leaves nothing in the JVM's /tmp.
-  const os::Signals signals({SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ});
+  const os::Signals signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
   const std::unique_ptr<Session> session = start_session(pid, settings, files, observer);
   std::vector<int> fds;
   session->add_wake_fds(fds);

@@ -117,8 +117,10 @@ bool Session::drain(bool last) {
   const auto cpu = vm_->memory().gone() ? std::nullopt : vm_->process().cpu_time();
   const Nanos now = os::now();
   batch_.clear();
-  if (perf_) perf_->read(batch_, profile_.totals.process_cpu);
+  // The agent's samples come first: they tell which perf samples of a deep thread are not needed.
   const bool agent_goes_on = !agent_ || agent_->read(batch_);
+  if (perf_) perf_->read(batch_, cpu.value_or(0ns));
+  if (perf_ && last) perf_->sampler().count_unreported_losses();
 
   const auto results = unwinder_.unwind(batch_.snapshots);
   not_unwound_ += batch_.samples.size() - results.size();
@@ -131,7 +133,7 @@ bool Session::drain(bool last) {
   }
 
   model::Totals& totals = profile_.totals;
-  totals.duration = now - start_;
+  if (cpu) totals.duration = now - start_;  // Otherwise the JVM ended at some time since the last batch.
   totals.process_cpu = std::max(totals.process_cpu, cpu.value_or(0ns) - cpu_at_start_);
   totals.lost_samples =
       not_unwound_ + (perf_ ? perf_->sampler().lost() : 0) + (agent_ ? agent_->lost_samples() : 0);
@@ -143,7 +145,7 @@ void Session::store(std::span<const hotspot::Unwinder::Result> results) {
   const Nanos now = os::now();
   for (size_t i = 0; i < results.size(); ++i) {
     const Batch::Sample& raw = batch_.samples[i];
-    if (perf_ && raw.time < start_) continue;  // Taken while not all threads were followed yet.
+
     const model::CpuSample sample{.time = std::clamp(raw.time, start_, now) - start_,
                                   .weight = raw.weight,
                                   .thread = threads_.note_sample(raw.tid, results[i]),

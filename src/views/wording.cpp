@@ -72,6 +72,17 @@ struct Describe {
             "Sample less often with a longer -i, or leave a core free for vmscope."};
   }
 
+  FindingText operator()(analysis::BrokenStacks /*finding*/) const {
+    return {
+        "Many stacks lack their callers",
+        fmt::format("Of {}, {} are incomplete and {} truncated, so the totals of their callers are too low.",
+                    format_count(coverage.samples, "stack"), format_count(coverage.incomplete_stacks),
+                    format_count(coverage.truncated_stacks)),
+        "Truncated stacks are too deep for the engine: record with the agent, at the default interval. "
+        "Incomplete ones mostly come from classes that are unloaded within milliseconds, or from native code "
+        "that switches stacks."};
+  }
+
   FindingText operator()(analysis::UncoveredCpu /*finding*/) const {
     const Nanos uncovered = coverage.process_cpu - coverage.sampled_cpu;
     return {fmt::format("{} of the CPU time is in no sample",

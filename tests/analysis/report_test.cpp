@@ -145,7 +145,7 @@ TEST(Coverage, CountsStacksThatLackTheirRoot) {
   const model::Profile profile = sketch({{"a", {marker_frame(model::marker::kIncomplete), "f"}, 4ms, 2},
                                          {"a", {marker_frame(model::marker::kTruncated), "f"}},
                                          {"b", {}},
-                                         {"b", {"run", marker_frame(model::marker::kNativeFrames), "f"}}});
+                                         {"b", {"run", marker_frame(model::marker::kUnknownMethod), "f"}}});
   const Coverage coverage = Report(profile).coverage;
   EXPECT_EQ(coverage.samples, 5);
   EXPECT_EQ(coverage.incomplete_stacks, 3);
@@ -174,6 +174,15 @@ TEST(Findings, DoubtAProfileWithGaps) {
   profile.totals.lost_samples = 50;
   profile.totals.process_cpu += 2s;
   EXPECT_TRUE(finds<LostSamples>(profile) && finds<UncoveredCpu>(profile));
+}
+
+TEST(Findings, DoubtAProfileOfBrokenStacks) {
+  const auto with_broken = [](size_t count) {
+    return sketch({{"main", {"run", "f"}, 10ms, 1000},
+                   {"main", {marker_frame(model::marker::kIncomplete), "f"}, 10ms, count}});
+  };
+  EXPECT_FALSE(finds<BrokenStacks>(with_broken(10)));
+  EXPECT_TRUE(finds<BrokenStacks>(with_broken(100)));
 }
 
 TEST(Findings, NameADominantMethodWithTheCallersOfMostOfItsTime) {

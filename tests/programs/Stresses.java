@@ -50,6 +50,16 @@ public class Stresses {
     System.out.println("cpu " + total);
   }
 
+  private static void steadyWork() {
+    briefWork(CLOCK.getCurrentThreadCpuTime() + 1000000000);
+  }
+
+  private static void runBesideBriefThreads() throws Exception {
+    Thread starter = Script.start("starter", () -> startBriefThreads(500, 1000000));
+    steadyWork();
+    starter.join();
+  }
+
   public static class Generation0000 implements Runnable {
     public void run() {
       for (int i = 0; i < 3000; i++) step();
@@ -115,6 +125,7 @@ public class Stresses {
       case "deep": descend(2000); break;
       case "overflow": overflowRepeatedly(); break;
       case "brief-threads": startBriefThreads(Integer.parseInt(args[1]), Long.parseLong(args[2])); break;
+      case "beside-brief-threads": runBesideBriefThreads(); break;
       case "generations": runGenerations(); break;
       case "virtual": runVirtualThread(); break;
       case "allocate": Script.start("a long name with \u00e9, \u4e16 and \ud83d\ude00", Stresses::allocate).join(); break;

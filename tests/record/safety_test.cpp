@@ -177,6 +177,42 @@ TEST_F(SafetyOnce, AStoppedRecorderHoldsUpNeitherWorkNorExit) {
   EXPECT_GT(Recording(folder / "r.vmscope").profile.totals.lost_samples, 10);
 }
 
+TEST_F(SafetyOnce, SamplesThatAStoppedRecorderMissesAreCounted) {
+  VMSCOPE_NEEDS_PERF();
+  const TempDir folder;
+  Child jvm(jdk().command({"Stresses", "burn", "1000"}));
+  jvm.wait_for_line("ready");
+  const auto recorder = start_recorder(jvm.pid(), folder / "r.vmscope", kNoAgentOptions);
+  recorder->signal(SIGSTOP);
+  jvm.write("go\n");
+  jvm.wait_for_line("done");
+  recorder->signal(SIGINT);
+  recorder->signal(SIGCONT);
+  ASSERT_EQ(recorder->wait(), 0) << recorder->err();
+  const Recording recording(folder / "r.vmscope");
+  const auto due = static_cast<double>(recording.profile.totals.process_cpu / 200us);
+  EXPECT_NEAR(recording.samples.size() + recording.profile.totals.lost_samples, due, due / 5);
+}
+
+TEST_F(SafetyOnce, ADeepThreadThatGetsNoTimerKeepsItsPerfSamples) {
+  VMSCOPE_NEEDS_PERF();
+  const auto recording =
+      record(Words{"prlimit", "--sigpending=0"} + jdk().command({"Stresses", "deep"}), kPerfOptions);
+  EXPECT_THAT(recording->profile.notes, Contains(HasSubstr("no CPU timer")));
+  EXPECT_NEAR(1.0 * total_weight(recording->samples) / recording->profile.totals.process_cpu, 1, 0.1);
+}
+
+TEST_F(SafetyOnce, UnderNohupAHangUpDoesNotEndTheRecording) {
+  const TempDir folder;
+  Busy jvm(jdk());
+  Child recorder({"nohup", vmscope_path(), "record", "-d", "600ms", "-o", folder / "r.vmscope",
+                  std::to_string(jvm.pid())});
+  recorder.wait_for_error_line("Recording");
+  recorder.signal(SIGHUP);
+  ASSERT_EQ(recorder.wait(), 0);
+  EXPECT_GE(Recording(folder / "r.vmscope").profile.totals.duration, 600ms);
+}
+
 TEST_F(SafetyOnce, ASecondRecorderUsesPerfEvents) {
   VMSCOPE_NEEDS_PERF();
   const TempDir folder;

@@ -115,6 +115,13 @@ TEST_F(BriefThreads, GetTheirShareFromTimers) {
   EXPECT_NEAR(sampled_share({}), 1, tolerance(chance, kThreads) / chance);
 }
 
+TEST_F(BriefThreads, DoNotDistortALongThreadsTimeUnderPerfEvents) {
+  VMSCOPE_NEEDS_PERF();
+  const auto recording = record(jdk().command({"Stresses", "beside-brief-threads"}), {"--no-agent"});
+  // Sampling is periodic, so all that can be off is a period on each CPU at each change of period.
+  EXPECT_NEAR(total_weight(recording->with("Stresses.steadyWork")) / 1ms, 1000, 100);
+}
+
 TEST_F(BriefThreads, GetMostOfTheirShareFromPerfEvents) {
   VMSCOPE_NEEDS_PERF();
   // The first batch's threads get nothing, and each loses up to an eighth after its last sample on each CPU.
