@@ -146,7 +146,6 @@ void on_fork_in_child() {
 
 StartResult start_recording(const void* vm, const char* text, uint32_t main_thread) {
   Options wanted;
-  // NOLINTNEXTLINE(cert-err34-c): every value is checked below
   if (text == nullptr || std::sscanf(text, wire::kOptionsFormat, &wanted.version, &wanted.interval_ns,
                                      &wanted.ring_capacity, &wanted.all_threads) != 4) {
     return StartResult::kWrongVersion;
@@ -163,13 +162,17 @@ StartResult start_recording(const void* vm, const char* text, uint32_t main_thre
 
   options = wanted;
   address_in_libjvm = vm;
-  if (!sampler::start(channel, options.interval_ns)) return StartResult::kNoFreeSignal;
+
   const wire::Message hello{.type = wire::MessageType::kHello,
                             .tid = main_thread,
                             .time_ns = clock_nanos(CLOCK_MONOTONIC),
                             .process_cpu_ns = clock_nanos(CLOCK_PROCESS_CPUTIME_ID)};
   StartResult result = channel.open(socket_path, options.ring_capacity, hello);
   recording = true;
+  if (result == StartResult::kStarted && !sampler::start(channel, options.interval_ns)) {
+    channel.ring().header().signal_lost = 1;
+    result = StartResult::kNoFreeSignal;
+  }
   if (result == StartResult::kStarted && !start_thread()) result = StartResult::kNoResources;
   if (result != StartResult::kStarted) end_recording();
 

@@ -27,7 +27,7 @@ void tell_result(const Progress& progress) {
     tell(fmt::format("Wrote {}: {} of {} in {}. `vmscope report` shows it.", progress.path, tally(progress),
                      progress.origin.program, format_duration(progress.totals.duration)));
   }
-  if (std::getenv("VMSCOPE_STATS") != nullptr) {  // NOLINT(concurrency-mt-unsafe): there is one thread
+  if (std::getenv("VMSCOPE_STATS") != nullptr) {
     tell(fmt::format("stats: samples={} handler_ns={} first_sample_monotonic_ns={}", progress.samples,
                      progress.handler_time.count() / std::max<uint64_t>(progress.timer_samples, 1),
                      progress.first_sample.count()));

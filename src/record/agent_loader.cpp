@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 
 #include "hotspot/attach.h"
@@ -67,8 +69,7 @@ Error refusal(int result) {
   }
 }
 
-}  // namespace
-
+/// It is installed beside the program.
 std::string agent_library() {
   const fs::path library =
       fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/vmscope/libvmscope-jvm.so";
@@ -77,6 +78,33 @@ std::string agent_library() {
                 "Keep vmscope's bin and lib folders together.");
   }
   return library;
+}
+
+}  // namespace
+
+std::string agent_variable(const std::string& agent_options) {
+  const std::string library = agent_library();
+  const char quote = library.find('"') == std::string::npos ? '"' : '\'';
+  if (library.find(quote) != std::string::npos || library.find('=') != std::string::npos) {
+    throw Error(fmt::format("a JVM cannot be given the agent's path, {}", library),
+                "Install vmscope under a path without `=` and quotes, or use --no-agent.");
+  }
+  // DebugNonSafepoints changes no code; it has the JIT note which inlined method each instruction came from,
+  // and not only each call.
+  const std::string ours =
+      fmt::format("-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints {0}-agentpath:{1}={2}{0}", quote,
+                  library, agent_options);
+  // JDK 8 silently ignores a longer variable, and the options after that many.
+  constexpr size_t kLongestValue = 1023;
+  constexpr int kMostOptions = 64;
+  for (const char* name : {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"}) {
+    const char* own = std::getenv(name);
+    const std::string value = own == nullptr ? ours : ours + ' ' + own;  // The later option wins.
+    if (value.size() <= kLongestValue && std::ranges::count(value, ' ') < kMostOptions)
+      return fmt::format("{}={}", name, value);
+  }
+  throw Error("JAVA_TOOL_OPTIONS and _JAVA_OPTIONS are both too long to take the agent",
+              "Shorten one, or use --no-agent.");
 }
 
 std::unique_ptr<AgentLink> attach_agent(const hotspot::Jvm& jvm, const hotspot::Vm* vm,

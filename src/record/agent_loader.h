@@ -6,8 +6,9 @@
 
 namespace vmscope::record {
 
-/// The agent's library, which is installed beside the program. Throws Error if it is missing.
-std::string agent_library();
+/// The `NAME=value` for a command's environment that has each JVM load the agent as it starts, and keeps the
+/// user's own options. Throws Error if there is no such.
+std::string agent_variable(const std::string& agent_options);
 
 /// Loads the agent into a running JVM, or starts it again. `vm` is null if its memory is closed to us.
 /// Throws Error if that cannot be done.

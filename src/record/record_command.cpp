@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <list>
 #include <set>
 
@@ -14,22 +13,6 @@ namespace vmscope::record {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Ours come first, so that the user's own win. DebugNonSafepoints changes no code; it has the JIT note
-/// which inlined method each instruction came from, and not only each call.
-std::string tool_options(const std::string& agent_options) {
-  const std::string library = agent_library();
-  const char quote = library.find('"') == std::string::npos ? '"' : '\'';
-  if (library.find(quote) != std::string::npos || library.find('=') != std::string::npos) {
-    throw Error(fmt::format("a JVM cannot be given the agent's path, {}", library),
-                "Install vmscope under a path without `=` and quotes, or use --no-agent.");
-  }
-  const char* own = std::getenv("JAVA_TOOL_OPTIONS");  // NOLINT(concurrency-mt-unsafe): there is one thread
-  return fmt::format(
-      "JAVA_TOOL_OPTIONS=-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints "
-      "{0}-agentpath:{1}={2}{0}{3}{4}",
-      quote, library, agent_options, own != nullptr ? " " : "", own != nullptr ? own : "");
-}
 
 bool descends_from_us(pid_t pid) {
   constexpr int kDeepestTree = 1000;
@@ -47,7 +30,7 @@ class Launch {
         observer_(observer),
         files_(settings.output),
         listener_(settings.use_agent ? std::make_unique<AgentListener>(os::Process(getpid())) : nullptr),
-        command_(words, listener_ ? tool_options(listener_->agent_options(settings)) : "", signals_),
+        command_(words, listener_ ? agent_variable(listener_->agent_options(settings)) : "", signals_),
         start_(os::now()) {}
 
   int run() {

@@ -146,11 +146,15 @@ TEST_P(LaunchOnEach, KeepsTheUsersOptionsAndCopesWithSpacesInItsPath) {
     fs::create_directories((installed / file).parent_path());
     fs::copy(built / file, installed / file);
   }
-  const Result result = run(Words{installed / "bin/vmscope", "record", "-o", folder / "r.vmscope", "--"} +
-                                jdk().command({"-XshowSettings:properties", "Stresses", "short-life"}),
-                            {.environment = {"JAVA_TOOL_OPTIONS=-Dkept=yes"}});
-  EXPECT_THAT(result.err, HasSubstr("kept = yes"));
-  EXPECT_THAT(Recording(folder / "r.vmscope").with("Stresses.burnFor"), Not(IsEmpty()));
+  // JDK 8 would ignore the long one if anything were added to it.
+  for (const std::string& padding : {std::string(), std::string(990, 'x')}) {
+    const Result result = run(Words{installed / "bin/vmscope", "record", "-o", folder / "r.vmscope", "--"} +
+                                  jdk().command({"-XshowSettings:properties", "Stresses", "short-life"}),
+                              {.environment = {"JAVA_TOOL_OPTIONS=-Dkept=yes -Dpad=" + padding}});
+    EXPECT_THAT(result.err, HasSubstr("kept = yes"));
+    EXPECT_THAT(Recording(folder / "r.vmscope").with("Stresses.burnFor"), Not(IsEmpty()));
+    fs::remove(folder / "r.vmscope");
+  }
 }
 
 }  // namespace

@@ -1,9 +1,14 @@
 // That no way of starting, stopping or failing harms the target or loses the recording.
 
 #include <fmt/core.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <csignal>
 #include <filesystem>
+#include <future>
 #include <set>
 #include <thread>
 
@@ -65,6 +70,24 @@ Attempt record_briefly(pid_t pid, const Words& options = {}) {
           options)};
   if (fs::exists(folder / "r.vmscope")) attempt.recording = std::make_unique<Recording>(folder / "r.vmscope");
   return attempt;
+}
+
+/// As `record_briefly`, where the kernel refuses one system call, as ptrace rules and containers make it do.
+Attempt record_without(uint32_t system_call, pid_t pid, const Words& options) {
+  // A filter holds for one thread and the processes that it starts.
+  return std::async(std::launch::async,
+                    [&] {
+                      std::array<sock_filter, 4> filter = {
+                          {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                           BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, system_call, 0, 1),
+                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
+                      const sock_fprog program{filter.size(), filter.data()};
+                      prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+                      EXPECT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program), 0);
+                      return record_briefly(pid, options);
+                    })
+      .get();
 }
 
 void expect_busy_profile(const Attempt& attempt, std::string_view engine) {
@@ -211,6 +234,22 @@ TEST_F(SafetyOnce, UnderNohupAHangUpDoesNotEndTheRecording) {
   recorder.signal(SIGHUP);
   ASSERT_EQ(recorder.wait(), 0);
   EXPECT_GE(Recording(folder / "r.vmscope").profile.totals.duration, 600ms);
+}
+
+TEST_F(SafetyOnce, WhereMemoryIsClosedToUsTheAgentOpensIt) {
+  Busy jvm(jdk());
+  expect_busy_profile(record_without(SYS_process_vm_readv, jvm.pid(), {}), "timer");
+  EXPECT_THAT(record_without(SYS_process_vm_readv, jvm.pid(), {"--no-agent"}).result.err,
+              HasSubstr("ptrace_scope"));
+}
+
+TEST_F(SafetyOnce, WithoutPerfEventsAFineIntervalFallsBackToTimers) {
+  Busy jvm(jdk());
+  const Attempt attempt = record_without(SYS_perf_event_open, jvm.pid(), kPerfOptions);
+  expect_busy_profile(attempt, "timer");
+  EXPECT_EQ(attempt.recording->profile.origin.cpu_interval, os::kernel_tick());
+  EXPECT_THAT(record_without(SYS_perf_event_open, jvm.pid(), {"--no-agent"}).result.err,
+              HasSubstr("perf_event_paranoid"));
 }
 
 TEST_F(SafetyOnce, ASecondRecorderUsesPerfEvents) {
