@@ -33,6 +33,7 @@ class StackWalk {
 
   /// Appends the frames, newest first, and a marker unless it reached the root.
   End run();
+  size_t stack_used() const { return std::max(registers_.sp(), stack_.low()) - stack_.low(); }
   bool saw_java() const { return saw_java_; }
 
  private:

@@ -36,7 +36,8 @@ std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snap
     for (const machine::Snapshot& snapshot : snapshots) {
       StackWalk walk(context, snapshot, batch_frames_);
       const bool truncated = walk.run() == StackWalk::End::kTruncated;
-      results_.push_back({.truncated = truncated, .has_java_frames = walk.saw_java()});
+      results_.push_back(
+          {.stack_used = walk.stack_used(), .truncated = truncated, .has_java_frames = walk.saw_java()});
       batch_ends_.push_back(batch_frames_.size());
     }
     confirmed = sites_.confirm();

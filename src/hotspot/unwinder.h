@@ -14,6 +14,7 @@ class Unwinder {
  public:
   struct Result {
     model::StackId stack{};
+    size_t stack_used = 0;  ///< Bytes, from the stack pointer to where the walk ended.
     bool truncated = false;
     bool has_java_frames = false;
   };

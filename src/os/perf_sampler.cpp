@@ -174,18 +174,19 @@ void PerfSampler::read_sample(std::span<const std::byte> body, int cpu, const Vi
   } head{};
   std::memcpy(&head, body.data(), sizeof head);
   if (head.register_abi != PERF_SAMPLE_REGS_ABI_64) return;  // An ending thread has no user state.
-  // Events of two periods overlap while one replaces the other, and the first are opened one by one.
-  const bool is_current = head.period == settings_.sample_period;
-  if (is_current != (Nanos(head.time) >= since_)) return;
-  if (is_current && has_latecomers_ &&
-      counted_event_.try_emplace({head.tid, cpu}, head.event).first->second != head.event)
-    return;
-
   const auto registers =
       body.subspan(sizeof head, std::popcount(settings_.sample_regs_user) * sizeof(uint64_t));
   const CopiedBytes dump{0, body.subspan(sizeof head + registers.size())};
   const uint64_t reserved = dump.read(0).value_or(0);
   const uint64_t copied = dump.read(sizeof(uint64_t) + reserved).value_or(0);
+
+  // Old and new events overlap during a change, and the first are opened one by one.
+  const bool is_current = head.period == settings_.sample_period && reserved == settings_.sample_stack_user;
+  if (is_current != (Nanos(head.time) >= since_)) return;
+  if (is_current && has_latecomers_ &&
+      counted_event_.try_emplace({head.tid, cpu}, head.event).first->second != head.event)
+    return;
+
   visitor.sample({head.tid, Nanos(head.time), Nanos(head.period), registers,
                   dump.bytes.subspan(sizeof(uint64_t), std::min(copied, reserved))});
 }
@@ -196,13 +197,15 @@ void PerfSampler::release() {
 
 /// The events are replaced. PERF_EVENT_IOC_PERIOD would miss inherited ones, and leave the old period in
 /// samples.
-bool PerfSampler::set_period(Nanos period) {
-  const uint64_t old_period = std::exchange(settings_.sample_period, period.count());
+bool PerfSampler::change(Nanos period, size_t stack_size) {
+  const perf_event_attr before = settings_;
+  settings_.sample_period = period.count();
+  settings_.sample_stack_user = stack_size;
   try {
     follow_all_threads();
     return true;
   } catch (const Error&) {
-    settings_.sample_period = old_period;
+    settings_ = before;
     return false;
   }
 }

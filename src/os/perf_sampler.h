@@ -42,9 +42,9 @@ class PerfSampler {
   void read(const Visitor& visitor);
   void release();
 
-  /// False, with nothing changed, if the kernel refuses. It takes as long as the start did. `read` must come
-  /// between two calls.
-  bool set_period(Nanos period);
+  /// `stack_size` is a multiple of 8. False, with nothing changed, if the kernel refuses. It takes as long as
+  /// the start did. `read` must come between two calls.
+  bool change(Nanos period, size_t stack_size);
 
   /// The kernel tells of lost samples only with the next one that it stores, so call this at the end.
   void count_unreported_losses();

@@ -7,6 +7,7 @@ using namespace std::chrono_literals;
 PerfEngine::PerfEngine(const os::Process& process, os::ThreadIds& thread_ids, Nanos interval)
     : thread_ids_(thread_ids),
       interval_(interval),
+      wanted_period_(interval),
       period_(interval),
       sampler_(process, interval, machine::Registers::kPerfMask),
       window_start_(os::now()),
@@ -32,27 +33,36 @@ void PerfEngine::read(Batch& batch, Nanos process_cpu) {
             ++ended_in_window_;
           },
   });
-  adapt_to_short_threads(process_cpu);
+  choose_period(process_cpu);
+}
+
+void PerfEngine::release(size_t copy_size) {
+  sampler_.release();
+  const Nanos now = os::now();
+  const bool is_urgent = copy_size > copy_size_;
+  if ((wanted_period_ == period_ && copy_size == copy_size_) || (now < next_change_ && !is_urgent)) return;
+  if (sampler_.change(wanted_period_, copy_size)) {
+    period_ = wanted_period_;
+    copy_size_ = copy_size;
+  }
+  next_change_ = now + 50 * (os::now() - now);  // With many threads, a change is costly.
 }
 
 /// A new thread's first sample comes after a whole period, and what it runs after its last one is lost. So
 /// while threads end often, the period is kept to a small part of the CPU time that goes by for each.
-void PerfEngine::adapt_to_short_threads(Nanos process_cpu) {
+void PerfEngine::choose_period(Nanos process_cpu) {
   constexpr int64_t kEnoughThreads = 8;
   constexpr int64_t kSamplesPerThread = 8;
   constexpr Nanos kShortestPeriod = 250us;
   const Nanos now = os::now();
-  if (now < next_change_ || (ended_in_window_ < kEnoughThreads && now - window_start_ < 1s)) return;
+  if (ended_in_window_ < kEnoughThreads && now - window_start_ < 1s) return;
 
   const Nanos cpu_per_thread = (process_cpu - cpu_at_window_start_) / std::max<int64_t>(ended_in_window_, 1);
   const Nanos wanted =
       ended_in_window_ < kEnoughThreads
           ? interval_
           : std::min(interval_, std::max(kShortestPeriod, cpu_per_thread / kSamplesPerThread));
-  if (wanted < period_ * 2 / 3 || wanted > period_ * 2 || (wanted == interval_ && period_ != interval_)) {
-    if (sampler_.set_period(wanted)) period_ = wanted;
-    next_change_ = now + 50 * (os::now() - now);  // With many threads, a change is costly.
-  }
+  if (wanted < period_ * 2 / 3 || wanted > period_ * 2 || wanted == interval_) wanted_period_ = wanted;
   window_start_ = now;
   cpu_at_window_start_ = process_cpu;
   ended_in_window_ = 0;

@@ -17,14 +17,17 @@ class PerfEngine {
 
   /// `process_cpu` is the process's CPU time so far.
   void read(Batch& batch, Nanos process_cpu);
-  void release() { sampler_.release(); }
+  /// Gives up the batch's stacks, and adapts to what it has shown.
+  void release(size_t copy_size);
 
  private:
-  void adapt_to_short_threads(Nanos process_cpu);
+  void choose_period(Nanos process_cpu);
 
   os::ThreadIds& thread_ids_;
   Nanos interval_;
+  Nanos wanted_period_;
   Nanos period_;
+  size_t copy_size_ = os::PerfSampler::kStackLimit;
   os::PerfSampler sampler_;
 
   Nanos next_change_{};

@@ -125,7 +125,7 @@ bool Session::drain(bool last) {
   const auto results = unwinder_.unwind(batch_.snapshots);
   not_unwound_ += batch_.samples.size() - results.size();
   store(results);
-  if (perf_) perf_->release();
+  if (perf_) perf_->release(copy_size_.wanted());
   if (agent_) agent_->release();
   threads_.update(batch_.thread_news, last);
   for (const Batch::ThreadNews& news : batch_.thread_news) {
@@ -146,10 +146,11 @@ void Session::store(std::span<const hotspot::Unwinder::Result> results) {
   for (size_t i = 0; i < results.size(); ++i) {
     const Batch::Sample& raw = batch_.samples[i];
 
-    const model::CpuSample sample{.time = std::clamp(raw.time, start_, now) - start_,
-                                  .weight = raw.weight,
-                                  .thread = threads_.note_sample(raw.tid, results[i]),
-                                  .stack = results[i].stack};
+    model::CpuSample sample{.time = std::clamp(raw.time, start_, now) - start_,
+                            .weight = raw.weight,
+                            .thread = threads_.note_sample(raw.tid, results[i]),
+                            .stack = results[i].stack};
+    if (!raw.from_timer && !copy_size_.admit(batch_.snapshots[i], results[i], sample)) continue;
     if (deep_threads_) {
       deep_threads_->add(raw, batch_.snapshots[i], results[i].truncated, sample);
     } else {
@@ -174,6 +175,7 @@ void Session::flush() {
 
 model::Profile Session::finish() {
   drain(/*last=*/true);
+  copy_size_.finish(profile_.cpu_samples);
   if (deep_threads_) {
     deep_threads_->finish();
     if (deep_threads_->any_moved())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/recording/writer.h"
+#include "record/copy_size.h"
 #include "record/deep_threads.h"
 #include "record/perf_engine.h"
 #include "record/recorder.h"
@@ -51,6 +52,7 @@ class Session {
   hotspot::Unwinder unwinder_;
   ThreadTable threads_;
   std::optional<PerfEngine> perf_;
+  CopySize copy_size_;
   std::optional<DeepThreads> deep_threads_;
   std::optional<formats::RecordingWriter> writer_;
 

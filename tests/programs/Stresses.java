@@ -18,6 +18,11 @@ public class Stresses {
     else burnFor(500);
   }
 
+  private static void shallowThenDeep(int depth) {
+    briefWork(CLOCK.getCurrentThreadCpuTime() + 500000000);
+    descend(depth);
+  }
+
   private static int overflow(int depth) {
     return overflow(depth + 1) + 1;
   }
@@ -123,6 +128,7 @@ public class Stresses {
     switch (args[0]) {
       case "burn": burnFor(Long.parseLong(args[1])); break;
       case "deep": descend(2000); break;
+      case "shallow-then-deep": shallowThenDeep(Integer.parseInt(args[1])); break;
       case "overflow": overflowRepeatedly(); break;
       case "brief-threads": startBriefThreads(Integer.parseInt(args[1]), Long.parseLong(args[2])); break;
       case "beside-brief-threads": runBesideBriefThreads(); break;

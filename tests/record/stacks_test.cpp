@@ -204,6 +204,21 @@ TEST_P(Stacks, OfAVirtualThreadReachItsCarrierOrSayWhyNot) {
   EXPECT_LE(1.0 * broken / recording->samples.size(), 0.001 + tolerance(0.001, recording->samples.size()));
 }
 
+using StacksOnce = DefaultJdkTest;
+
+TEST_F(StacksOnce, StayWholeWhenAShallowProgramTurnsDeep) {
+  VMSCOPE_NEEDS_PERF();
+  for (const int depth : {300, 2000}) {
+    // Interpreted, so that no compiler thread shows a deep stack first.
+    const auto recording = record(
+        jdk().command({"-Xint", "Stresses", "shallow-then-deep", std::to_string(depth)}), kPerfOptions);
+    for (const Sampled& sample : recording->with("Stresses.burnFor")) {
+      ASSERT_EQ(std::count(sample.names.begin(), sample.names.end(), "Stresses.descend"), depth);
+    }
+    EXPECT_NEAR(1.0 * total_weight(recording->samples) / recording->profile.totals.process_cpu, 1, 0.1);
+  }
+}
+
 class RealPrograms : public DefaultJdkTest {
  protected:
   static void check(const Words& arguments, std::string_view prefix, const std::string& class_path) {
