@@ -44,7 +44,8 @@ int run(int argc, char** argv) {
   settings.jdk = java.empty() ? test::default_jdk() : test::identify_jdk(std::filesystem::canonical(java));
   if (settings.jdk.java.empty())
     throw Error(java.empty() ? "there is no java on PATH" : java + " does not run");
-  if (const char* home = std::getenv("ASPROF_HOME")) settings.asprof = std::string(home) + "/bin/asprof";
+  if (const char* home = std::getenv("ASPROF_HOME"); home != nullptr && *home != 0)
+    settings.asprof = std::string(home) + "/bin/asprof";
   if (seconds > 0)
     settings.window = std::chrono::duration_cast<Nanos>(std::chrono::duration<double>(seconds));
   fmt::print("JDK {}, {} CPUs, a tick of {} us, medians of {} rounds\n", settings.jdk.version,

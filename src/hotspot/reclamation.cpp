@@ -51,14 +51,16 @@ bool Reclamation::methods_may_have_gone() {
   return changed;
 }
 
-bool Reclamation::is_under_way() {
+Nanos Reclamation::safe_wait() {
   const auto unloaded = unloaded_classes();
   const auto cycle = code_cycles_ ? vm_.memory().read(*code_cycles_) : std::nullopt;
   const Nanos now = os::now();
+  if (std::exchange(last_unloaded_, unloaded) != unloaded) unloaded_at_ = now;
+  if (std::exchange(last_cycle_, cycle) != cycle) cycle_at_ = now;
   // Unloading gives no warning, but a program that has done it tends to do it again.
-  if (std::exchange(last_unloaded_, unloaded) != unloaded) under_way_until_ = now + 3s;
-  if (std::exchange(last_cycle_, cycle) != cycle) under_way_until_ = std::max(under_way_until_, now + 200ms);
-  return !unloaded || !cycle || now < under_way_until_;
+  if (!unloaded || !cycle || now - unloaded_at_ < 3s || now - cycle_at_ < 200ms) return 0ms;
+  // While the JIT is busy, the sweeper runs several cycles within one look, which is enough to free code.
+  return now - cycle_at_ < 5s ? 200ms : Nanos::max();
 }
 
 }  // namespace vmscope::hotspot

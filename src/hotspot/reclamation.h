@@ -12,9 +12,8 @@ class Reclamation {
   /// Call once before each batch of samples. True if what was learnt about methods must be checked again.
   bool methods_may_have_gone();
 
-  /// False only if there has lately been no sign of any freeing, done or about to be. That costs a read or
-  /// two.
-  bool is_under_way();
+  /// How long samples may wait to be named, by the signs of freeing that is done or about to be.
+  Nanos safe_wait();
 
  private:
   void find_counters();
@@ -28,7 +27,7 @@ class Reclamation {
 
   std::array<uint64_t, 2> earlier_counts_{};
   std::optional<uint64_t> last_unloaded_, last_cycle_;
-  Nanos under_way_until_{};
+  Nanos unloaded_at_{}, cycle_at_{};
 };
 
 }  // namespace vmscope::hotspot
