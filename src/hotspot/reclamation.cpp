@@ -51,16 +51,15 @@ bool Reclamation::methods_may_have_gone() {
   return changed;
 }
 
-Nanos Reclamation::safe_wait() {
+bool Reclamation::is_under_way() {
   const auto unloaded = unloaded_classes();
   const auto cycle = code_cycles_ ? vm_.memory().read(*code_cycles_) : std::nullopt;
   const Nanos now = os::now();
   if (std::exchange(last_unloaded_, unloaded) != unloaded) unloaded_at_ = now;
   if (std::exchange(last_cycle_, cycle) != cycle) cycle_at_ = now;
-  // Unloading gives no warning, but a program that has done it tends to do it again.
-  if (!unloaded || !cycle || now - unloaded_at_ < 3s || now - cycle_at_ < 200ms) return 0ms;
-  // While the JIT is busy, the sweeper runs several cycles within one look, which is enough to free code.
-  return now - cycle_at_ < 5s ? 200ms : Nanos::max();
+  // Neither gives enough warning: the sweeper can run all its cycles within a tenth of a second. But a JVM
+  // that has just done it, or that we have only just met, may well do it soon.
+  return !unloaded || !cycle || now - unloaded_at_ < 3s || now - cycle_at_ < 6s;
 }
 
 }  // namespace vmscope::hotspot

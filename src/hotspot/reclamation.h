@@ -12,8 +12,8 @@ class Reclamation {
   /// Call once before each batch of samples. True if what was learnt about methods must be checked again.
   bool methods_may_have_gone();
 
-  /// How long samples may wait to be named, by the signs of freeing that is done or about to be.
-  Nanos safe_wait();
+  /// False only if there has lately been no sign of any freeing. That costs a read or two.
+  bool is_under_way();
 
  private:
   void find_counters();

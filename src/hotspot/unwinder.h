@@ -27,8 +27,8 @@ class Unwinder {
   /// created and replaced in between cannot be told from its successor.
   std::span<const Result> unwind(std::span<const machine::Snapshot> snapshots);
 
-  /// How long snapshots may wait now, without much risk that the JVM frees what they are to be named from.
-  Nanos safe_wait() { return reclamation_.safe_wait(); }
+  /// Whether snapshots may wait a little: the JVM is not freeing what they will be named from.
+  bool can_wait() { return !reclamation_.is_under_way(); }
 
  private:
   const Vm& vm_;

@@ -100,12 +100,10 @@ void Session::add_wake_fds(std::vector<int>& fds) const {
 bool Session::step() {
   const Nanos now = os::now();
   if (now >= end_) return false;
-  const Nanos safe_wait = perf_ ? 0ns : unwinder_.safe_wait();
-  const bool can_wait = safe_wait > 0ns && !agent_->has_news();
+  const bool can_wait = !perf_ && unwinder_.can_wait() && !agent_->has_news();
   const bool young = !agent_ && now - start_ < kYouth;
   next_step_ = std::min(end_, now + (can_wait ? kQuietStepPeriod : young ? kYoungStepPeriod : kStepPeriod));
-  if (can_wait && now < next_flush_ && now - last_drain_ < safe_wait) return true;
-  last_drain_ = now;
+  if (can_wait && now < next_flush_) return true;
 
   if (!drain(/*last=*/false)) return false;
   if (now >= next_flush_) flush();

@@ -59,7 +59,7 @@ class Session {
   Batch batch_;
   uint64_t not_unwound_ = 0;
   uint64_t written_samples_ = 0;
-  Nanos start_{}, cpu_at_start_{}, end_ = Nanos::max(), next_step_{}, next_flush_{}, last_drain_{};
+  Nanos start_{}, cpu_at_start_{}, end_ = Nanos::max(), next_step_{}, next_flush_{};
 };
 
 }  // namespace vmscope::record
