@@ -55,7 +55,9 @@ void expect_whole(const Recording& recording, double share) {
       recording.where([](const Sampled& s) { return s.thread->kind == model::ThreadKind::kApplication; });
   Words broken;
   for (const Sampled& sample : all) {
-    if (!sample.is_whole()) broken.push_back(sample.text());
+    // Before any Java code runs, this frame has a page that is never touched, where perf events stop copying.
+    const bool creates_the_vm = sample.text().starts_with("[truncated];Threads::create_vm;");
+    if (!sample.is_whole() && !creates_the_vm) broken.push_back(sample.text());
   }
   ASSERT_GT(all.size(), 50);
   EXPECT_LE(1.0 * broken.size() / all.size(), share + tolerance(share, all.size()))

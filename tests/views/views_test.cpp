@@ -94,6 +94,11 @@ TEST(TerminalReport, ShowsTheWholePicture) {
   Note       The file is cut off.
 
 Findings
+  * Many stacks lack their callers
+    Of 460 stacks, 100 are incomplete and 0 truncated, so the totals of their callers are too low.
+    Truncated stacks are too deep for the engine: record with the agent, at the default interval.
+    Incomplete ones mostly come from classes that are unloaded within milliseconds, or from native
+    code that switches stacks.
   * parse takes 85.0% of the sampled CPU time
     It was the running method for 3.4 s of the 4 s sampled. Mostly called from serve <- run.
     Make it cheaper or call it less often. Start at the nearest code that is yours.
