@@ -11,6 +11,8 @@ enum class FunctionId : uint32_t {};
 enum class FrameId : uint32_t {};
 enum class StackId : uint32_t {};
 enum class ThreadId : uint32_t {};
+enum class JavaMethodId : uint32_t {};
+enum class CompilationId : uint32_t {};
 
 template <typename Id>
 constexpr uint32_t index(Id id) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "model/code_map.h"
 #include "model/frames.h"
 #include "model/stacks.h"
 #include "os/clock.h"
@@ -27,11 +28,25 @@ struct Thread {
   bool operator==(const Thread&) const = default;
 };
 
+/// An instruction of a compilation. False for none.
+struct CodePlace {
+  static constexpr CompilationId kNowhere{UINT32_MAX};
+
+  CompilationId compilation = kNowhere;
+  uint32_t offset = 0;
+
+  explicit operator bool() const { return compilation != kNowhere; }
+  bool operator==(const CodePlace&) const = default;
+};
+
 struct CpuSample {
   Nanos time{};    ///< Since the start of the profile. Samples are only roughly in order.
   Nanos weight{};  ///< The CPU time that this sample stands for. Sum this; never count samples.
   ThreadId thread{};
   StackId stack{};
+  /// With the `jit` event, if the thread was in a compilation's own code: the instruction that it would have
+  /// run next.
+  CodePlace place;
 
   bool operator==(const CpuSample&) const = default;
 };
@@ -66,6 +81,7 @@ struct Profile {
   Stacks stacks;
   Table<ThreadId, Thread> threads;
   std::vector<CpuSample> cpu_samples;
+  CodeMap code;
   /// Sentences that a reader of the results must see: what was not recorded or not read, and why.
   std::vector<std::string> notes;
 };
