@@ -1,10 +1,6 @@
 #include "views/terminal.h"
 
-#include <fmt/color.h>
-#include <sys/ioctl.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 
 #include "views/text.h"
@@ -23,56 +19,6 @@ constexpr size_t kThreadRows = 8;
 /// A thread's method is listed if it has this much of the thread's time, and the thread this much of all
 /// time.
 constexpr double kShareWorthARow = 0.02;
-constexpr size_t kProseWidth = 100;
-constexpr size_t kNarrowestText = 16;
-
-constexpr fmt::text_style kPlain;
-constexpr fmt::text_style kStrong = fmt::emphasis::bold;
-constexpr fmt::text_style kFaint = fmt::emphasis::faint;
-constexpr fmt::text_style kAlert = fmt::emphasis::bold | fmt::fg(fmt::terminal_color::yellow);
-
-/// Collects lines that fit the terminal. Each has an ASCII lead of fixed width, then printable text.
-class Lines {
- public:
-  explicit Lines(const Terminal& terminal) : terminal_(terminal) {}
-
-  void row(std::string_view lead, std::string_view text, fmt::text_style style = kPlain) {
-    add(lead, style, text, style);
-  }
-
-  void heading(std::string_view title, std::string_view remark = {}) {
-    text_ += '\n';
-    add(title, kStrong, remark, kFaint);
-  }
-
-  void paragraph(std::string lead, std::string_view text, fmt::text_style style = kPlain) {
-    for (const std::string& line : wrap(text, room(terminal_.width.value_or(kProseWidth), lead))) {
-      add(lead, kFaint, line, style);
-      lead.assign(lead.size(), ' ');
-    }
-  }
-
-  std::string take() { return std::move(text_); }
-
- private:
-  static size_t room(size_t width, std::string_view lead) {
-    return std::max(width, lead.size() + kNarrowestText) - lead.size();
-  }
-
-  void add(std::string_view lead, fmt::text_style lead_style, std::string_view text,
-           fmt::text_style text_style) {
-    append(lead, lead_style);
-    append(terminal_.width ? elide(text, room(*terminal_.width, lead)) : text, text_style);
-    text_ += '\n';
-  }
-
-  void append(std::string_view text, fmt::text_style style) {
-    text_ += fmt::format(terminal_.colour && !text.empty() ? style : kPlain, "{}", text);
-  }
-
-  Terminal terminal_;
-  std::string text_;
-};
 
 std::string figures(std::string_view first, std::string_view second, std::string_view time) {
   return fmt::format("  {:>6}  {:>6}  {:>11}  ", first, second, time);
@@ -155,19 +101,7 @@ void add_threads(const Report& report, Lines& lines) {
             kFaint);
 }
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
-
-Terminal Terminal::of(int descriptor) {
-  winsize size{};
-  if (::ioctl(descriptor, TIOCGWINSZ, &size) != 0) return {};
-  return {.width = size.ws_col > 0 ? std::optional<size_t>(size.ws_col) : std::nullopt,
-          .colour = environment("NO_COLOR").empty() && environment("TERM") != "dumb"};
-}
 
 std::string terminal_report(const Report& report, const Terminal& terminal) {
   Lines lines(terminal);
