@@ -1,3 +1,5 @@
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
+
 # From the bottom layer up. Each one sees only what it names here.
 add_library(vmscope_wire INTERFACE)
 vmscope_include_root(wire wire_root)
@@ -7,7 +9,7 @@ vmscope_layer(os fmt::fmt Boost::headers)
 vmscope_layer(machine vmscope_os PkgConfig::elfutils ${ZYDIS_LIBRARY})
 vmscope_layer(model vmscope_os)
 vmscope_layer(hotspot vmscope_model vmscope_machine)
-vmscope_layer(formats vmscope_model PkgConfig::zstd ZLIB::ZLIB)
+vmscope_layer(formats vmscope_model PkgConfig::minizip PkgConfig::zstd ZLIB::ZLIB)
 vmscope_layer(analysis vmscope_hotspot)
 vmscope_layer(record vmscope_formats vmscope_hotspot vmscope_wire Threads::Threads)
 vmscope_layer(views vmscope_analysis nlohmann_json::nlohmann_json ZLIB::ZLIB)

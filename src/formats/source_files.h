@@ -9,6 +9,9 @@
 namespace vmscope::formats {
 
 /// Finds the source files of Java methods in folders and in jar or zip files.
+///
+/// A file matches if its path ends with the package and the file name, and it declares that package. One that
+/// lies directly under a root is preferred. If the best matches differ, there is no match.
 class SourceFiles {
  public:
   /// Throws Error if a root is neither a folder nor an archive that can be read.
