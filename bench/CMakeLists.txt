@@ -1,7 +1,3 @@
-if(NOT JAVAC)
-  return()
-endif()
-
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 vmscope_java_classes(vmscope_bench_programs ${classes} CallChain.java ManyClasses.java)
 

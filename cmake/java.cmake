@@ -1,4 +1,5 @@
-find_program(JAVAC javac)
+# The agent needs a JDK's headers.
+find_program(JAVAC javac REQUIRED)
 
 # Defines TARGET, which compiles the other arguments into the folder CLASSES, for the oldest supported JDK.
 function(vmscope_java_classes target classes)

@@ -38,11 +38,7 @@ foreach(tests IN ITEMS cli_test record_test)
 endforeach()
 
 # The JNI library of NativeCalls.java.
-
-if(JAVAC)
-  vmscope_jni_library(vmscope_native_calls programs/native_calls.cpp)
-  target_compile_options(vmscope_native_calls PRIVATE -O2 -fno-optimize-sibling-calls)
-  add_dependencies(record_test vmscope_native_calls)
-  endif()
-target_compile_definitions(record_test PRIVATE
-  VMSCOPE_NATIVE_CALLS="$<$<BOOL:${JAVAC}>:$<TARGET_FILE:vmscope_native_calls>>")
+vmscope_jni_library(vmscope_native_calls programs/native_calls.cpp)
+target_compile_options(vmscope_native_calls PRIVATE -O2 -fno-optimize-sibling-calls)
+add_dependencies(record_test vmscope_native_calls)
+target_compile_definitions(record_test PRIVATE VMSCOPE_NATIVE_CALLS="$<TARGET_FILE:vmscope_native_calls>")

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
-add_library(vmscope_jvm_agent MODULE ${sources})
+vmscope_jni_library(vmscope_jvm_agent ${sources})
 target_link_libraries(vmscope_jvm_agent PRIVATE vmscope_wire Threads::Threads)
 set_target_properties(vmscope_jvm_agent PROPERTIES
   OUTPUT_NAME vmscope-jvm

@@ -1,5 +1,4 @@
-// The JVM agent's entry points, and the thread that runs one recording. The agent takes no JVMTI
-// environment: that would slow virtual threads for the rest of the JVM's life.
+// The JVM agent's entry points, and the thread that runs one recording.
 
 #include <poll.h>
 #include <pthread.h>
@@ -19,9 +18,12 @@
 
 #include "channel.h"
 #include "clock.h"
+#include "code_events.h"
+#include "retransform.h"
 #include "sampler.h"
 #include "thread_hook.h"
 #include "thread_stack.h"
+#include "vm_log.h"
 
 namespace vmscope::agent {
 namespace {
@@ -38,6 +40,7 @@ struct Options {
   uint64_t interval_ns = 0;
   uint64_t ring_capacity = 0;
   unsigned all_threads = 0;
+  unsigned follow_code = 0;
 };
 
 std::atomic<bool> recording = false;
@@ -87,8 +90,14 @@ void sample_all_threads() {
 bool serve_recorder() {
   pollfd socket{.fd = channel.socket(), .events = POLLIN};
   if (poll(&socket, 1, kCheckPeriodMs) <= 0) return true;
-  wire::Message message{};
-  const ssize_t size = recv(socket.fd, &message, sizeof message, 0);
+  struct {
+    wire::Message message;
+    char text[wire::kLongestMessageText];
+  } packet{};
+  const wire::Message& message = packet.message;
+  const ssize_t size = recv(socket.fd, &packet, sizeof packet, 0);
+  if (size > ssize_t{sizeof message} && message.type == wire::MessageType::kEndLog)
+    vm_log::end_with_recording({packet.text, size - sizeof message});
   if (size == sizeof message && message.type == wire::MessageType::kArmTimer) {
     if (message.tid != 0) sampler::add_thread(static_cast<pid_t>(message.tid));
     if (message.tid == 0) sample_all_threads();
@@ -98,7 +107,10 @@ bool serve_recorder() {
 
 void end_recording() {
   unhook_new_threads();
-  if (!sampler::stop()) return;
+  const bool samples_have_ended = sampler::stop();
+  const bool notices_have_ended = code_events::stop();
+  vm_log::end(exiting);
+  if (!samples_have_ended || !notices_have_ended) return;
   // The exiting thread may be about to use the socket.
   if (!exiting) channel.close();
   recording = false;
@@ -141,13 +153,14 @@ void wait_for_last_drain() {
 
 void on_fork_in_child() {
   sampler::forget();
+  code_events::forget();
   recording = false;
 }
 
-StartResult start_recording(const void* vm, const char* text, uint32_t main_thread) {
+StartResult start_recording(JavaVM* vm, const char* text, uint32_t main_thread) {
   Options wanted;
   if (text == nullptr || std::sscanf(text, wire::kOptionsFormat, &wanted.version, &wanted.interval_ns,
-                                     &wanted.ring_capacity, &wanted.all_threads) != 4) {
+                                     &wanted.ring_capacity, &wanted.all_threads, &wanted.follow_code) != 5) {
     return StartResult::kWrongVersion;
   }
   const char* socket_path = std::strchr(text, '/');
@@ -173,6 +186,9 @@ StartResult start_recording(const void* vm, const char* text, uint32_t main_thre
     channel.ring().header().signal_lost = 1;
     result = StartResult::kNoFreeSignal;
   }
+  // Before the thread, which may end the recording at once.
+  if (result == StartResult::kStarted && options.follow_code != 0)
+    channel.ring().header().follows_code = code_events::start(vm, channel) ? 1 : 0;
   if (result == StartResult::kStarted && !start_thread()) result = StartResult::kNoResources;
   if (result != StartResult::kStarted) end_recording();
 
@@ -187,12 +203,15 @@ StartResult start_recording(const void* vm, const char* text, uint32_t main_thre
 // NOLINTBEGIN(readability-identifier-naming): JVMTI's names
 
 /// Never fails: that would stop the JVM from starting.
-extern "C" [[gnu::visibility("default")]] int Agent_OnLoad(void* vm, char* options, void* /*reserved*/) {
+extern "C" JNIEXPORT jint Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
   vmscope::agent::start_recording(vm, options, static_cast<uint32_t>(syscall(SYS_gettid)));
   return 0;
 }
 
-extern "C" [[gnu::visibility("default")]] int Agent_OnAttach(void* vm, char* options, void* /*reserved*/) {
+extern "C" JNIEXPORT jint Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {
+  const std::string_view prefix = vmscope::wire::kRetransformPrefix;
+  if (options != nullptr && std::string_view(options).starts_with(prefix))
+    return static_cast<int>(vmscope::agent::retransform(vm, options + prefix.size()));
   return static_cast<int>(vmscope::agent::start_recording(vm, options, 0));
 }
 

@@ -15,6 +15,7 @@
 #include <cstring>
 
 #include "clock.h"
+#include "gate.h"
 #include "thread_stack.h"
 #include "timer_table.h"
 
@@ -27,8 +28,7 @@ constexpr int kSignals[] = {SIGURG, SIGSTKFLT, SIGPWR, SIGVTALRM, SIGPROF};
 
 /// What the handler reads, in one cache line: it mostly runs with cold caches.
 struct alignas(64) {
-  std::atomic<const Channel*> channel = nullptr;  // Null while stopped.
-  std::atomic<uint32_t> running_handlers = 0;
+  Gate gate;  // Shut while stopped.
   uint64_t interval_ns = 0;
   uint64_t tick_ns = 0;
 } shared;
@@ -40,12 +40,12 @@ pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 /// Holds the mutex if the sampler is running. It looks first, because a fork may have copied it locked.
 class LockIfRunning {
  public:
-  LockIfRunning() : locked_(shared.channel != nullptr && pthread_mutex_lock(&mutex) == 0) {}
+  LockIfRunning() : locked_(shared.gate.channel() != nullptr && pthread_mutex_lock(&mutex) == 0) {}
   LockIfRunning(const LockIfRunning&) = delete;
   ~LockIfRunning() {
     if (locked_) pthread_mutex_unlock(&mutex);
   }
-  explicit operator bool() const { return locked_ && shared.channel != nullptr; }
+  explicit operator bool() const { return locked_ && shared.gate.channel() != nullptr; }
 
  private:
   bool locked_;
@@ -103,11 +103,9 @@ void copy_sample(const Channel& channel, const siginfo_t& expiry, const mcontext
 void on_signal(int /*signal*/, siginfo_t* info, void* context) {
   if (info->si_code != SI_TIMER) return;
   const int saved_errno = errno;
-  ++shared.running_handlers;
-  if (const Channel* channel = shared.channel) {
-    copy_sample(*channel, *info, static_cast<ucontext_t*>(context)->uc_mcontext);
-  }
-  --shared.running_handlers;
+  shared.gate.pass([&](const Channel& channel) {
+    copy_sample(channel, *info, static_cast<ucontext_t*>(context)->uc_mcontext);
+  });
   errno = saved_errno;
 }
 
@@ -136,7 +134,7 @@ bool take_free_signal() {
 }
 
 void count_thread_without_timer() {
-  ++shared.channel.load()->ring().header().threads_without_timer;
+  ++shared.gate.channel()->ring().header().threads_without_timer;
 }
 
 void create_timer(TimerTable::Entry& entry) {
@@ -167,7 +165,7 @@ void add_locked(pid_t tid) {
 /// The recorder hears of the end of each thread that it has samples of, since the id may be reused.
 void remove_locked(TimerTable::Entry& entry) {
   if (entry.timer >= 0) syscall(SYS_timer_delete, entry.timer);
-  if (const Channel* channel = shared.channel; channel != nullptr && entry.fired) {
+  if (const Channel* channel = shared.gate.channel(); channel != nullptr && entry.fired) {
     wire::ThreadEnd end{.tid = static_cast<uint32_t>(entry.tid)};
     if (entry.tid == current_tid()) prctl(PR_GET_NAME, end.name);
     channel->write(wire::RecordType::kThreadEnd, sizeof end,
@@ -188,21 +186,20 @@ bool start(const Channel& channel, uint64_t interval_ns) {
   shared.tick_ns = to_nanos(tick);
   shared.interval_ns = std::max(interval_ns, shared.tick_ns);
   if (!take_free_signal()) return false;
-  shared.channel = &channel;
+  shared.gate.open(channel);
   return true;
 }
 
 bool stop() {
   if (const LockIfRunning lock; lock) {
-    shared.channel = nullptr;
+    shared.gate.shut();
     timers.for_each(remove_locked);
     if (owns_signal()) {
       std::signal(signal_number, SIG_IGN);  // Discards those that are pending.
       std::signal(signal_number, SIG_DFL);
     }
   }
-  for (int waited_ms = 0; shared.running_handlers != 0 && waited_ms < 5000; ++waited_ms) usleep(1000);
-  return shared.running_handlers == 0;
+  return shared.gate.wait_until_empty();
 }
 
 bool keep_a_signal() {
@@ -260,7 +257,7 @@ uint32_t thread_count() {
 }
 
 void forget() {
-  shared.channel = nullptr;
+  shared.gate.shut();
 }
 
 }  // namespace vmscope::agent::sampler

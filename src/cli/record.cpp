@@ -22,12 +22,17 @@ struct Options {
   std::optional<Nanos> duration;
   std::optional<Nanos> interval;
   std::string output;
+  std::optional<std::string> code_of, recompile;
   bool no_agent = false;
 };
 
 record::Settings to_settings(const Options& options) {
-  record::Settings settings{
-      .duration = options.duration, .use_agent = !options.no_agent, .output = options.output};
+  record::Settings settings{.duration = options.duration,
+                            .use_agent = !options.no_agent,
+                            .jit = options.events.empty() || std::ranges::count(options.events, "jit") != 0,
+                            .code_of = options.code_of,
+                            .recompile = options.recompile,
+                            .output = options.output};
   settings.interval = options.interval.value_or(settings.interval);
   if (settings.interval < record::kShortestInterval || settings.interval > record::kLongestInterval) {
     throw UsageError(
@@ -37,9 +42,13 @@ record::Settings to_settings(const Options& options) {
                     views::format_duration(record::kLongestInterval)));
   }
   for (const std::string& event : options.events) {
-    if (event != "cpu")
-      throw UsageError(fmt::format("cannot record the event `{}`", event), "The events are: cpu.");
+    if (event != "cpu" && event != "jit")
+      throw UsageError(fmt::format("cannot record the event `{}`", event), "The events are: cpu, jit.");
   }
+  if ((settings.code_of || settings.recompile) && !settings.jit)
+    throw UsageError("--code and --recompile need the jit event", "Add it: `-e cpu,jit`.");
+  if (settings.recompile == "")
+    throw UsageError("--recompile needs a METHOD", "For example: --recompile HashMap.getNode");
   if (options.output == "-" || options.output.ends_with(".html")) {
     throw UsageError(fmt::format("-o {}: `record` writes a .vmscope file", options.output),
                      "Give it to `vmscope report` or `vmscope export` afterwards.");
@@ -51,6 +60,9 @@ int run_record(const Options& options) {
   const record::Settings settings = to_settings(options);
   const std::string& first = options.target.front();
   if (!std::ranges::all_of(first, [](unsigned char c) { return std::isdigit(c) != 0; })) {
+    if (settings.recompile)
+      throw UsageError("--recompile applies only to a pid",
+                       "A JVM that vmscope starts has precise positions without it.");
     return record::record_command(options.target, settings, launch_observer());
   }
   pid_t pid = 0;
@@ -70,7 +82,8 @@ Command add_record(CLI::App& app) {
   command->add_option("TARGET", options->target, "The pid of a JVM, or `--` and a command")
       ->required()
       ->type_name("");
-  command->add_option("-e,--event", options->events, "What to record: cpu (the default)")
+  command
+      ->add_option("-e,--event", options->events, "What to record: cpu, and with it jit (default: cpu,jit)")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("EVENT,...");
@@ -80,15 +93,23 @@ Command add_record(CLI::App& app) {
                "CPU time between a thread's samples (default: 10ms)");
   command->add_option("-o,--output", options->output, "The recording (default: PROGRAM-PID-TIME.vmscope)")
       ->type_name("FILE");
-  command->add_flag("--no-agent", options->no_agent, "Load nothing into the JVM; needs perf events");
+  CLI::Option* no_agent =
+      command->add_flag("--no-agent", options->no_agent, "Load nothing into the JVM; needs perf events");
+  command
+      ->add_option("--code", options->code_of,
+                   "Keep the machine code of these methods even if they get no sample")
+      ->type_name("METHOD");
+  command->add_option("--recompile", options->recompile, kRecompileHelp)
+      ->type_name("METHOD")
+      ->excludes(no_agent);
   command->footer(
       "Examples:\n  vmscope record 4711\n  vmscope record -d 30s -i 1ms -o slow.vmscope 4711\n  vmscope "
       "record -- mvn test");
   return {command, [options] { return run_record(*options); }};
 }
 
-model::Profile record_briefly(pid_t pid, Nanos duration) {
-  return record::profile_process(pid, {.duration = duration}, attach_observer(duration));
+model::Profile record_briefly(pid_t pid, const record::Settings& settings) {
+  return record::profile_process(pid, settings, attach_observer(settings.duration));
 }
 
 }  // namespace vmscope::cli

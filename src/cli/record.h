@@ -2,11 +2,15 @@
 
 #include <sys/types.h>
 
-#include "model/profile.h"
+#include "record/recorder.h"
 
 namespace vmscope::cli {
 
-/// Records a running JVM with the default settings and no file, telling of progress on stderr.
-model::Profile record_briefly(pid_t pid, Nanos duration);
+constexpr const char* kRecompileHelp =
+    "With a pid: have METHOD compiled again, for precise positions and the JIT's own reasons. "
+    "Before JDK 25 the JVM discards all its compiled code, and has to warm up again";
+
+/// Records a running JVM with no file, telling of progress on stderr.
+model::Profile record_briefly(pid_t pid, const record::Settings& settings);
 
 }  // namespace vmscope::cli

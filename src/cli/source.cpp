@@ -60,8 +60,9 @@ Source::Source(const SourceOptions& options)
   if (!options.name) tell(fmt::format("Reading {}", path_));
 }
 
-model::Profile Source::load() const {
-  return pid_ ? record_briefly(*pid_, duration_) : formats::read_source(path_);
+model::Profile Source::load(record::Settings settings) const {
+  settings.duration = duration_;
+  return pid_ ? record_briefly(*pid_, settings) : formats::read_source(path_);
 }
 
 }  // namespace vmscope::cli

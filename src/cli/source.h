@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cli/commands.h"
-#include "model/profile.h"
+#include "record/recorder.h"
 
 namespace vmscope::cli {
 
@@ -28,7 +28,8 @@ class Source {
 
   /// Empty for a process.
   const std::string& path() const { return path_; }
-  model::Profile load() const;
+  /// `settings` are for a process; the duration is the options'.
+  model::Profile load(record::Settings settings = {}) const;
 
  private:
   std::string path_;

@@ -23,9 +23,10 @@ constexpr size_t kMaxArgumentSize = 1024;
 constexpr size_t kMaxReplySize = 8192;
 
 /// Protocol version 1, which every JDK speaks: the version, the command and three arguments.
-std::string load_request(const std::string& library, const std::string& options) {
+std::string request_for(std::string_view command, const std::array<std::string_view, 3>& arguments) {
   std::string request;
-  for (const std::string_view word : std::array<std::string_view, 5>{"1", "load", library, "true", options}) {
+  for (const std::string_view word :
+       {std::string_view("1"), command, arguments[0], arguments[1], arguments[2]}) {
     if (word.size() > kMaxArgumentSize || word.find('\0') != std::string_view::npos) {
       throw Error(
           fmt::format("the agent's path and options must each be text of at most {} bytes", kMaxArgumentSize),
@@ -44,9 +45,8 @@ std::string exchange(const os::Fd& connection, std::string_view request, Nanos d
   while (size < reply.size()) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - os::now());
     if (left <= 0ms) {
-      throw Error(
-          "the JVM did not load the agent in time; it may be in a long pause, or busy with another tool",
-          "Try again.");
+      throw Error("the JVM did not answer in time; it may be in a long pause, or busy with another tool",
+                  "Try again.");
     }
     pollfd readable{.fd = connection.get(), .events = POLLIN};
     if (poll(&readable, 1, static_cast<int>(left.count())) <= 0) continue;
@@ -88,14 +88,23 @@ int parse_reply(std::string_view reply, const std::string& library) {
               "The JVM's user must be able to read that file, on a file system that is not mounted noexec.");
 }
 
+std::string ask(const Jvm& jvm, const FlagReader& flag, const std::string& request) {
+  const Nanos start = os::now();
+  return exchange(connect_to_listener(jvm, flag, start + kListenerPatience), request, start + kPatience);
+}
+
 }  // namespace
 
 int load_agent(const Jvm& jvm, const FlagReader& flag, const std::string& library,
                const std::string& options) {
-  const Nanos start = os::now();
-  const std::string request = load_request(library, options);
-  const os::Fd connection = connect_to_listener(jvm, flag, start + kListenerPatience);
-  return parse_reply(exchange(connection, request, start + kPatience), library);
+  return parse_reply(ask(jvm, flag, request_for("load", {library, "true", options})), library);
+}
+
+std::string run_diagnostic_command(const Jvm& jvm, const FlagReader& flag, const std::string& command) {
+  const std::string reply = ask(jvm, flag, request_for("jcmd", {command}));
+  std::string_view output = reply;
+  take_number_line(output);
+  return std::string(output);
 }
 
 }  // namespace vmscope::hotspot

@@ -9,7 +9,11 @@ CodeCache::CodeCache(const Vm& vm) : vm_(vm) {
   block_size_ = structs.size_of({"HeapBlock"});
   nmethod_size_ = structs.size_of({"nmethod"});
   used_ = structs.field({"HeapBlock::Header::_used"});
+  length_ = structs.field({"HeapBlock::Header::_length"});
   name_ = structs.field({"CodeBlob::_name"});
+  oop_maps_ = structs.field({"CodeBlob::_oop_maps"});
+  state_ = {structs.offset_of({"nmethod::_state"}), 1};
+  entry_bci_ = structs.field({"nmethod::_entry_bci"});
   frame_size_ = structs.field({"CodeBlob::_frame_size"});
   frame_complete_ = structs.field({"CodeBlob::_frame_complete_offset"});
   code_begin_ = {structs.field({"CodeBlob::_code_begin", "CodeBlob::_code_offset"})};
@@ -62,7 +66,8 @@ void CodeCache::read_heaps() {
   heaps_.clear();
   for (const uint64_t heap : addresses) {
     const uint64_t memory = heap + structs.offset_of({"CodeHeap::_memory"});
-    heaps_.push_back({.memory = {vm_.read(memory, low), vm_.read(memory, high)},
+    heaps_.push_back({.address = heap,
+                      .memory = {vm_.read(memory, low), vm_.read(memory, high)},
                       .segment_map = vm_.read(heap + structs.offset_of({"CodeHeap::_segmap"}), low),
                       .segment_shift = vm_.read(heap, structs.field({"CodeHeap::_log2_segment_size"})) % 64});
   }
@@ -95,15 +100,51 @@ std::optional<CodeBlob> CodeCache::read_blob(uint64_t address) {
   const Heap* heap = heap_of(address);
   const auto block = heap != nullptr ? block_of(*heap, address) : std::nullopt;
   if (!block) return std::nullopt;
-  const RemoteObject whole_block(vm_.memory(), *block, block_size_ + nmethod_size_);
-  if (whole_block[used_] == 0) return std::nullopt;
-  const RemoteObject header = whole_block.from(block_size_);
+  auto blob = blob_in(*heap, RemoteObject(vm_.memory(), *block, block_size_ + nmethod_size_));
+  return blob && blob->code.contains(address) ? std::move(blob) : std::nullopt;
+}
 
-  CodeBlob blob{.code = {code_begin_.in(header), code_end_.in(header)}};
-  if (!header || !blob.code.contains(address) || blob.code.begin < header.address() ||
-      blob.code.end > heap->memory.end) {
-    return std::nullopt;
+std::vector<uint64_t> CodeCache::blocks_of(const Heap& heap) const {
+  constexpr uint64_t kMostSegments = 1 << 26;
+  const VmStructs& structs = vm_.structs();
+  const uint64_t committed_end = vm_.read(heap.address + structs.offset_of({"CodeHeap::_memory"}),
+                                          structs.field({"VirtualSpace::_high"}));
+  std::string map(std::min((committed_end - heap.memory.begin) >> heap.segment_shift, kMostSegments), '\0');
+  map.resize(vm_.memory().read_some(heap.segment_map, std::as_writable_bytes(std::span(map))));
+  std::vector<uint64_t> blocks;
+  for (size_t segment = map.find('\0'); segment != std::string::npos; segment = map.find('\0', segment + 1))
+    blocks.push_back(heap.memory.begin + (segment << heap.segment_shift));
+  return blocks;
+}
+
+std::vector<model::CodeHeapUse> CodeCache::survey(const std::function<void(CodeBlob)>& visit) {
+  if (call_stub_return_ == 0) read_heaps();
+  if (call_stub_return_ == 0) return {};
+  std::vector<model::CodeHeapUse> uses;
+  for (const Heap& heap : heaps_) {
+    // The JVM keeps its heaps in this order. Without tiers, there is none for profiled code.
+    const size_t number = uses.size();
+    uses.push_back({.name = heaps_.size() == 1            ? "all code"
+                            : number == 0                 ? "non-profiled methods"
+                            : number + 1 == heaps_.size() ? "stubs"
+                                                          : "profiled methods",
+                    .capacity = heap.memory.size()});
+    RemoteObject::for_each(vm_.memory(), blocks_of(heap), block_size_ + nmethod_size_,
+                           [&](const RemoteObject& block) {
+                             if (block[used_] != 0) uses.back().used += block[length_] << heap.segment_shift;
+                             if (auto blob = blob_in(heap, block)) visit(std::move(*blob));
+                           });
   }
+  return uses;
+}
+
+std::optional<CodeBlob> CodeCache::blob_in(const Heap& heap, const RemoteObject& block) {
+  if (block[used_] == 0) return std::nullopt;
+  const RemoteObject header = block.from(block_size_);
+  CodeBlob blob{.header = header.address(), .code = {code_begin_.in(header), code_end_.in(header)}};
+  if (blob.code.begin < header.address() || blob.code.end <= blob.code.begin ||
+      blob.code.end > heap.memory.end)
+    return std::nullopt;
   blob.frame_size =
       static_cast<uint32_t>(std::max<int64_t>(header.as_signed(frame_size_), 0) * sizeof(uint64_t));
   const int64_t frame_complete = header.as_signed(frame_complete_);
@@ -113,7 +154,7 @@ std::optional<CodeBlob> CodeCache::read_blob(uint64_t address) {
   blob.name =
       known_name != nmethod_names_.end() ? known_name->second : vm_.memory().read_string(header[name_]);
   // A freed block keeps its header, and a new blob may start in the middle of it: hence `used`.
-  blob.fingerprint.add(*block + used_.offset, 1, used_.size);
+  blob.fingerprint.add(block.address() + used_.offset, 1, used_.size);
   if (blob.name == "nmethod" || blob.name == "native nmethod") {
     nmethod_names_.emplace(header[name_], blob.name);
     blob.compiled = read_compiled(header);
@@ -126,9 +167,19 @@ std::optional<CodeBlob> CodeCache::read_blob(uint64_t address) {
 }
 
 CompiledMethod CodeCache::read_compiled(const RemoteObject& blob) const {
+  using State = CompiledMethod::State;
+  // JDK 8 has one state between use and death. Later ones have up to two.
+  const int64_t state = blob.as_signed(state_);
+  const int64_t first_dead_state = vm_.feature_version() == 8 ? 2 : 3;
   CompiledMethod compiled{.method = blob[method_],
                           .compile_id = static_cast<int32_t>(blob[compile_id_]),
                           .tier = static_cast<int>(blob.as_signed(tier_)),
+                          .state = state < 0                  ? State::kNotInstalled
+                                   : state == 0               ? State::kInUse
+                                   : state < first_dead_state ? State::kRetired
+                                                              : State::kDead,
+                          .osr_bci = static_cast<int32_t>(blob[entry_bci_]),
+                          .oop_maps = blob[oop_maps_],
                           .stubs = stubs_.in(blob),
                           .exception_handler = exception_handler_.in(blob),
                           .deopt_handlers = {deopt_handler_.in(blob), deopt_mh_handler_.in(blob)},

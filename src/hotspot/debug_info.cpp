@@ -33,6 +33,7 @@ DebugInfo::DebugInfo(const Vm& vm, const Layout& layout, const CodeBlob& blob)
                       table.read<uint32_t>(row + layout.scope_offset).value_or(0)};
     const bool in_order = entries_.empty() || entry.code_offset > entries_.back().code_offset;
     if (entry.scope != 0 && in_order) entries_.push_back(entry);  // Those at both ends have no scope.
+    is_whole_ = entry.scope == 0 && entry.code_offset > blob.compiled->stubs - code_begin_;
   }
 }
 
@@ -55,6 +56,26 @@ InlineChain DebugInfo::chain_at(uint64_t address) const {
 InlineChain DebugInfo::chain_after(uint64_t address) const {
   const Entry* entry = first_from(address + 1);
   return entry != nullptr ? decode(entry->scope) : InlineChain();
+}
+
+std::optional<InlineTree> DebugInfo::inline_tree(uint64_t method) const {
+  if (!is_whole_) return std::nullopt;
+  InlineTree tree{.nodes = {{.method = method}}};
+  tree.positions.reserve(entries_.size());
+  boost::unordered_flat_map<std::tuple<uint64_t, uint32_t, int32_t>, uint32_t> numbers;
+  for (const Entry& entry : entries_) {
+    const InlineChain chain = decode(entry.scope);
+    if (chain.empty() || chain.back().method != method) return std::nullopt;
+    uint32_t node = 0;
+    for (size_t i = chain.size() - 1; i > 0; --i) {
+      const InlineTree::Node callee{chain[i - 1].method, node, chain[i].bci};
+      const auto [known, is_new] = numbers.try_emplace({callee.method, node, callee.bci}, tree.nodes.size());
+      if (is_new) tree.nodes.push_back(callee);
+      node = known->second;
+    }
+    tree.positions.push_back({entry.code_offset, node, chain.front().bci});
+  }
+  return tree;
 }
 
 InlineChain DebugInfo::decode(uint32_t scope) const {

@@ -12,6 +12,25 @@ struct Scope {
 /// Innermost first; the last is the compiled method itself.
 using InlineChain = boost::container::small_vector<Scope, 8>;
 
+/// All of a compiled method's inline chains, merged.
+struct InlineTree {
+  /// As in model::Compilation::Scope.
+  struct Node {
+    uint64_t method = 0;
+    uint32_t caller = 0;
+    int32_t bci = 0;
+  };
+  /// As in model::MachineCode::Position.
+  struct Position {
+    uint32_t end = 0;
+    uint32_t node = 0;
+    int32_t bci = 0;
+  };
+
+  std::vector<Node> nodes;
+  std::vector<Position> positions;
+};
+
 /// The JIT's map from a compiled method's addresses to inline chains.
 ///
 /// It has a `PcDesc` for each call's return address and each safepoint poll. Code that was compiled with
@@ -31,6 +50,8 @@ class DebugInfo {
   InlineChain chain_at(uint64_t address) const;
   /// The chain of the first entry after `address`, which describes the instructions before it.
   InlineChain chain_after(uint64_t address) const;
+  /// Nothing if the tables could not be read, or are not yet or no longer those of `method`.
+  std::optional<InlineTree> inline_tree(uint64_t method) const;
 
  private:
   struct Entry {
@@ -46,6 +67,7 @@ class DebugInfo {
   std::vector<Entry> entries_;
   std::vector<std::byte> tables_;  // The metadata, then the scopes.
   size_t metadata_size_ = 0;
+  bool is_whole_ = false;
 };
 
 }  // namespace vmscope::hotspot

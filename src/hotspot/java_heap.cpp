@@ -105,8 +105,15 @@ uint64_t JavaHeap::root_at(uint64_t address) const {
 
 uint64_t JavaHeap::reference_at(uint64_t address) const {
   if (!references_) return root_at(address);
-  const uint64_t narrow = vm_.memory().read<uint32_t>(address).value_or(0);
-  return narrow == 0 ? 0 : references_->base + (narrow << references_->shift);
+  return widen_reference(vm_.memory().read<uint32_t>(address).value_or(0));
+}
+
+uint64_t JavaHeap::widen_reference(uint64_t narrow) const {
+  return narrow == 0 || !references_ ? narrow : references_->base + (narrow << references_->shift);
+}
+
+uint64_t JavaHeap::widen_class(uint64_t narrow) const {
+  return classes_ ? classes_->base + (narrow << classes_->shift) : narrow;
 }
 
 uint64_t JavaHeap::class_of(uint64_t object) const {
@@ -114,7 +121,7 @@ uint64_t JavaHeap::class_of(uint64_t object) const {
   if (!classes_) return word;
   const uint64_t narrow =
       compact_headers_ ? word >> vm_.structs().constant({"markWord::klass_shift"}) % 64 : word & UINT32_MAX;
-  return classes_->base + (narrow << classes_->shift);
+  return widen_class(narrow);
 }
 
 std::optional<std::string> JavaHeap::string_at(uint64_t object, size_t limit) const {

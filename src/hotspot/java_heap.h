@@ -23,6 +23,12 @@ class JavaHeap {
   /// At most `limit` characters of a String, in UTF-8. Nothing if the object is no String.
   std::optional<std::string> string_at(uint64_t object, size_t limit) const;
 
+  /// What the 32 bits of a compressed reference or class pointer stand for.
+  uint64_t widen_reference(uint64_t narrow) const;
+  uint64_t widen_class(uint64_t narrow) const;
+  uint64_t class_of(uint64_t object) const;
+  uint64_t array_length_offset() const { return array_length_; }
+
  private:
   struct Compression {
     uint64_t base = 0;
@@ -30,7 +36,6 @@ class JavaHeap {
   };
 
   Compression read_compression(VmStructs::Names base, VmStructs::Names shift) const;
-  uint64_t class_of(uint64_t object) const;
   std::vector<std::pair<uint32_t, uint64_t>> declared_fields(uint64_t klass) const;
 
   const Vm& vm_;

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "model/descriptors.h"
+
 namespace vmscope::hotspot {
 
 std::string class_display_name(std::string_view internal_name) {
+  if (internal_name.starts_with('[')) return from_modified_utf8(model::take_type(internal_name));
   constexpr std::string_view kAddress = "+0x";
   if (const size_t address = internal_name.rfind(kAddress);
       address != std::string_view::npos &&

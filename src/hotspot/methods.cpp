@@ -8,8 +8,6 @@ namespace {
 
 constexpr uint64_t kNativeFlag = 0x100;  // ACC_NATIVE of the class file format.
 constexpr uint64_t kLargestLineTable = 1 << 20;
-/// Bounds the memory for methods of unloaded classes, whose addresses may never come up again.
-constexpr size_t kMostMethods = 200'000;
 
 uint64_t noted(const RemoteObject& object, Field field, os::Fingerprint& fingerprint) {
   fingerprint.add(object.address() + field.offset, object[field], field.size);
@@ -17,17 +15,6 @@ uint64_t noted(const RemoteObject& object, Field field, os::Fingerprint& fingerp
 }
 
 }  // namespace
-
-uint32_t Method::line_at(int32_t bci) const {
-  // The table is in no order. Among equal starts, HotSpot takes the first for that very bci, else the last.
-  const auto wanted = static_cast<uint32_t>(std::max(bci, 0));
-  LineStart best{0, 0};
-  for (const LineStart& start : lines) {
-    if (start.bci == wanted) return start.line;
-    if (start.bci < wanted && start.bci >= best.bci) best = start;
-  }
-  return best.line;
-}
 
 Methods::Methods(const Vm& vm, model::Frames& frames) : vm_(vm), frames_(frames), symbols_(vm) {
   const VmStructs& structs = vm.structs();
@@ -38,6 +25,7 @@ Methods::Methods(const Vm& vm, model::Frames& frames) : vm_(vm), frames_(frames)
   flags_ = structs.field({"ConstMethod::_flags._flags", "ConstMethod::_flags"});
   code_size_ = structs.field({"ConstMethod::_code_size"});
   name_index_ = structs.field({"ConstMethod::_name_index"});
+  signature_index_ = structs.field({"ConstMethod::_signature_index"});
   holder_ = structs.field({"ConstantPool::_pool_holder"});
   class_name_ = structs.field({"Klass::_name"});
 
@@ -54,10 +42,36 @@ void Methods::begin_batch(bool some_may_have_gone) {
   era_is_new_ = some_may_have_gone;
   if (era_is_new_) ++era_;
   just_replaced_.clear();
-  if (methods_.size() > kMostMethods) {
-    methods_.clear();
-    classes_.clear();
+  // The addresses of unloaded methods may never come up again.
+  if (era_is_new_ && methods_.size() >= size_to_clean_at_) {
+    constexpr size_t kFew = 1000;
+    forget_unloaded(methods_);
+    forget_unloaded(classes_);
+    size_to_clean_at_ = 2 * methods_.size() + kFew;
   }
+}
+
+template <typename Known>
+void Methods::forget_unloaded(boost::unordered_flat_map<uint64_t, Known>& known) const {
+  // One that was in use just now is kept, so that its successor is seen to be in doubt.
+  constexpr uint32_t kRecentEras = 10;
+  std::vector<uint64_t> addresses;
+  std::vector<const os::Fingerprint*> fingerprints;
+  for (const auto& [address, entry] : known) {
+    if (era_ - entry.checked_in <= kRecentEras) continue;
+    addresses.push_back(address);
+    fingerprints.push_back(&entry.fingerprint);
+  }
+  const std::vector<bool> holds = os::Fingerprint::check(vm_.memory(), fingerprints);
+  for (size_t i = 0; i < holds.size(); ++i) {
+    if (!holds[i]) known.erase(addresses[i]);
+  }
+}
+
+std::vector<uint64_t> Methods::addresses() const {
+  std::vector<uint64_t> all;
+  for (const auto& [address, entry] : methods_) all.push_back(address);
+  return all;
 }
 
 template <typename Known, typename Read>
@@ -77,8 +91,8 @@ const Method* Methods::find(uint64_t address) {
   const Entry* entry =
       address % sizeof(uint64_t) == 0 ? find_in(methods_, address, [&] { return read(address); }) : nullptr;
   if (entry == nullptr) return nullptr;
-  const bool is_in_doubt =
-      !just_replaced_.empty() && (just_replaced_.contains(address) || just_replaced_.contains(entry->pool));
+  const bool is_in_doubt = !just_replaced_.empty() &&
+                           (just_replaced_.contains(address) || just_replaced_.contains(entry->method.pool));
   return is_in_doubt ? nullptr : &entry->method;
 }
 
@@ -107,9 +121,9 @@ std::optional<Methods::Entry> Methods::read(uint64_t address) {
   const Class* holder = find_in(classes_, pool, [&] { return read_class(pool); });
   if (holder == nullptr) return std::nullopt;
 
-  Entry entry{.pool = pool, .fingerprint = holder->fingerprint, .checked_in = era_};
+  Entry entry{.fingerprint = holder->fingerprint, .checked_in = era_};
   noted(method, const_method_, entry.fingerprint);
-  for (const Field field : {pool_, size_in_words_, code_size_, name_index_})
+  for (const Field field : {pool_, size_in_words_, code_size_, name_index_, signature_index_})
     noted(constants, field, entry.fingerprint);
   const std::string name = symbols_.pool_entry(pool, constants[name_index_], &entry.fingerprint);
   if (name.empty()) return std::nullopt;
@@ -117,25 +131,33 @@ std::optional<Methods::Entry> Methods::read(uint64_t address) {
       .function =
           frames_.intern(model::Function{holder->name + '.' + from_modified_utf8(name), holder->source_file}),
       .is_native = (method[access_flags_] & kNativeFlag) != 0,
+      .pool = pool,
       .bytecodes = bytecodes,
       .bytecode_size = static_cast<uint32_t>(constants[code_size_]),
   };
   if ((constants[flags_] & has_lines_) != 0)
     entry.method.lines = read_lines(bytecodes + constants[code_size_], end);
+  if (rows_ != nullptr) {
+    Method& found = entry.method;
+    found.row = model::JavaMethodId{row_count_++};
+    rows_->push_back({found.function,
+                      from_modified_utf8(symbols_.pool_entry(pool, constants[signature_index_])),
+                      found.bytecode_size, found.is_native, found.lines});
+  }
   return entry;
 }
 
-std::vector<Method::LineStart> Methods::read_lines(uint64_t begin, uint64_t end) const {
+model::LineTable Methods::read_lines(uint64_t begin, uint64_t end) const {
   std::vector<std::byte> bytes(std::min(end - begin, kLargestLineTable));
   if (!vm_.memory().read(begin, bytes)) return {};
   CompressedStream table(bytes, 0, CompressedStream::bias_of(vm_.feature_version()));
-  std::vector<Method::LineStart> lines;
-  Method::LineStart start{0, 0};
+  model::LineTable lines;
+  model::LineTable::Start start{0, 0};
   // A byte holds both differences if they are small; 0xFF says that two numbers follow.
   while (const uint32_t byte = table.byte()) {
     start.bci += byte == 0xFF ? table.signed_number() : byte >> 3;
     start.line += byte == 0xFF ? table.signed_number() : byte & 7;
-    lines.push_back(start);
+    lines.starts.push_back(start);
   }
   return lines;
 }

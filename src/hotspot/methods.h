@@ -3,31 +3,31 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "hotspot/symbols.h"
+#include "model/code_map.h"
 #include "model/frames.h"
 
 namespace vmscope::hotspot {
 
 /// What is known of one HotSpot `Method`.
 struct Method {
-  struct LineStart {
-    uint32_t bci;
-    uint32_t line;
-  };
-
   model::FunctionId function{};
+  model::JavaMethodId row{};  ///< Only if methods are being described.
   bool is_native = false;
+  uint64_t pool = 0;
   uint64_t bytecodes = 0;  ///< Their address, which the interpreter's bcp points into.
   uint32_t bytecode_size = 0;
-  std::vector<LineStart> lines;
-
-  /// As in a Java stack trace; 0 if unknown. A negative bci stands for the method's entry.
-  uint32_t line_at(int32_t bci) const;
+  model::LineTable lines;
 };
 
 /// Reads methods by their address, and remembers them for as long as that is safe.
 class Methods {
  public:
   Methods(const Vm& vm, model::Frames& frames);
+
+  /// Has a row appended for each method that is read. Call it first, or never. Rows may be taken out.
+  void describe_into(std::vector<model::JavaMethod>& rows) { rows_ = &rows; }
+  /// Of the methods that have been read. Some may be gone.
+  std::vector<uint64_t> addresses() const;
 
   /// Null if no method is there. The result is valid until the next call.
   const Method* find(uint64_t address);
@@ -44,7 +44,6 @@ class Methods {
  private:
   struct Entry {
     Method method;
-    uint64_t pool = 0;
     os::Fingerprint fingerprint;
     uint32_t checked_in = 0;
   };
@@ -58,22 +57,27 @@ class Methods {
 
   template <typename Known, typename Read>
   const Known* find_in(boost::unordered_flat_map<uint64_t, Known>& known, uint64_t address, Read read_anew);
+  template <typename Known>
+  void forget_unloaded(boost::unordered_flat_map<uint64_t, Known>& known) const;
   std::optional<Class> read_class(uint64_t pool_address) const;
   std::optional<Entry> read(uint64_t address);
-  std::vector<Method::LineStart> read_lines(uint64_t begin, uint64_t end) const;
+  model::LineTable read_lines(uint64_t begin, uint64_t end) const;
 
   const Vm& vm_;
   model::Frames& frames_;
   Symbols symbols_;
 
   Field const_method_, access_flags_;
-  Field pool_, size_in_words_, flags_, code_size_, name_index_;
+  Field pool_, size_in_words_, flags_, code_size_, name_index_, signature_index_;
   Field holder_, class_name_;
   std::optional<Field> source_in_pool_, source_in_class_;
   uint64_t method_size_, const_method_size_, pool_size_, has_lines_;
 
   boost::unordered_flat_map<uint64_t, Entry> methods_;
   boost::unordered_flat_map<uint64_t, Class> classes_;  // By constant pool.
+  std::vector<model::JavaMethod>* rows_ = nullptr;
+  uint32_t row_count_ = 0;
+  size_t size_to_clean_at_ = 0;
   uint32_t era_ = 1;
   bool era_is_new_ = false;
   boost::unordered_flat_set<uint64_t> just_replaced_;

@@ -10,7 +10,6 @@ using machine::Instruction;
 using model::FrameKind;
 using Rule = Site::Rule;
 
-constexpr int kTopTier = 4;
 constexpr size_t kCodePage = 512;
 
 bool has(std::string_view text, std::string_view part) {
@@ -72,12 +71,12 @@ bool SiteBuilder::add_java_frames(Site& site, const InlineChain& chain, int tier
   for (const Scope& scope : chain) {
     const Method* method = methods_.find(scope.method);
     if (method == nullptr) return false;
-    const FrameKind kind = &scope != &chain.back() ? FrameKind::kInlined
-                           : method->is_native     ? FrameKind::kNativeMethod
-                           : tier == kTopTier      ? FrameKind::kOptimized
-                                                   : FrameKind::kBaseline;
-    site.frames.push_back(
-        frames_.intern(model::Frame{method->function, has_lines ? method->line_at(scope.bci) : 0, kind}));
+    const FrameKind kind = &scope != &chain.back()                ? FrameKind::kInlined
+                           : method->is_native                    ? FrameKind::kNativeMethod
+                           : tier == model::Compilation::kTopTier ? FrameKind::kOptimized
+                                                                  : FrameKind::kBaseline;
+    site.frames.push_back(frames_.intern(
+        model::Frame{method->function, has_lines ? method->lines.line_at(scope.bci) : 0, kind}));
   }
   return !chain.empty();
 }
@@ -102,11 +101,7 @@ std::optional<Site> SiteBuilder::in_interpreter(uint64_t pc) {
 
 std::optional<Site> SiteBuilder::in_stub(const CodeBlob& blob, uint64_t pc, Arrival arrival) {
   if (pc == code_cache_.call_stub_return()) return Site{.rule = Rule::kCallStub, .calls_java = true};
-  const bool is_shared =
-      has(blob.name, "StubRoutines") || has(blob.name, "Stub Generator") || has(blob.name, "MethodHandles");
-  std::string name = is_shared ? stub_names_.name_at(pc) : "";
-  if (name.empty()) name = blob.name;
-
+  const std::string name = stub_names_.name_at(blob, pc);
   const bool deoptimizes = has(blob.name, "Deoptimization") || has(blob.name, "UncommonTrap");
   Site site{.moves_continuation = has(blob.name, "ontinuation")};
   if (!can_be_at(pc, arrival)) {

@@ -40,6 +40,11 @@ const Site* Sites::find_new_caller(const Site& callee, uint64_t pc) {
   return caller;
 }
 
+const CodeBlob* Sites::compiled_code_of(const Site& site) const {
+  const auto* generated = std::get_if<GeneratedCode>(&regions_[site.region]->code);
+  return generated != nullptr && generated->blob.compiled ? &generated->blob : nullptr;
+}
+
 const Site* Sites::add(uint64_t pc, Arrival arrival) {
   const auto number = region_of(pc);
   if (!number) return nullptr;

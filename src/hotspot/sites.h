@@ -32,6 +32,9 @@ class Sites {
     return find_new_caller(callee, pc);
   }
 
+  /// The compiled method that a site is in; null for other code.
+  const CodeBlob* compiled_code_of(const Site& site) const;
+
   /// False if something that `find` gave in this batch was out of date. It is then forgotten, and the batch
   /// must be unwound again.
   bool confirm();

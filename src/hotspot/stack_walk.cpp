@@ -134,7 +134,7 @@ bool StackWalk::add_interpreted_frame(std::optional<uint64_t> method_address,
     if (bci >= method->bytecode_size) return false;
   }
   out_.push_back(context_.frames.intern(
-      model::Frame{method->function, method->line_at(static_cast<int32_t>(bci)),
+      model::Frame{method->function, method->lines.line_at(static_cast<int32_t>(bci)),
                    method->is_native ? model::FrameKind::kNativeMethod : model::FrameKind::kInterpreted}));
   return true;
 }

@@ -23,14 +23,25 @@ void StubNames::read_new_stubs() {
   if (all_finished) newest_ = head;
 }
 
-std::string StubNames::name_at(uint64_t address) {
+void StubNames::for_each_new(const std::function<void(AddressRange, std::string)>& visit) {
+  read_new_stubs();
+  for (; visited_ < stubs_.size(); ++visited_) {
+    const Stub& stub = stubs_[visited_];
+    if (stub.code.begin < stub.code.end) visit(stub.code, vm_.memory().read_string(stub.name));
+  }
+}
+
+std::string StubNames::name_at(const CodeBlob& blob, uint64_t address) {
+  const auto is_in_name = [&](std::string_view part) { return blob.name.find(part) != std::string::npos; };
+  if (std::ranges::none_of(std::array{"StubRoutines", "Stub Generator", "MethodHandles"}, is_in_name))
+    return blob.name;
   const auto find = [&] {
     return std::find_if(stubs_.begin(), stubs_.end(),
                         [&](const Stub& stub) { return stub.code.contains(address); });
   };
   if (find() == stubs_.end()) read_new_stubs();
   const auto stub = find();
-  return stub == stubs_.end() ? "" : vm_.memory().read_string(stub->name);
+  return stub == stubs_.end() ? blob.name : vm_.memory().read_string(stub->name);
 }
 
 }  // namespace vmscope::hotspot

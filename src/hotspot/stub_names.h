@@ -10,8 +10,10 @@ class StubNames {
  public:
   explicit StubNames(const Vm& vm) : vm_(vm) {}
 
-  /// Empty if unknown.
-  std::string name_at(uint64_t address);
+  /// The routine at `address` in a blob that is no compiled method, or else the blob's own name.
+  std::string name_at(const CodeBlob& blob, uint64_t address);
+  /// Calls `visit(code, name)` for each routine that no earlier call was given.
+  void for_each_new(const std::function<void(AddressRange, std::string)>& visit);
 
  private:
   struct Stub {
@@ -24,6 +26,7 @@ class StubNames {
   const Vm& vm_;
   std::optional<uint64_t> list_;
   uint64_t newest_ = 0;
+  size_t visited_ = 0;
   std::vector<Stub> stubs_;
 };
 

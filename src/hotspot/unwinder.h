@@ -17,6 +17,7 @@ class Unwinder {
     size_t stack_used = 0;  ///< Bytes, from the stack pointer to where the walk ended.
     bool truncated = false;
     bool has_java_frames = false;
+    std::optional<int32_t> compile_id;  ///< Of the compiled method that the thread was interrupted in.
   };
 
   /// Throws Error if the JVM's layout is not understood.
@@ -29,6 +30,11 @@ class Unwinder {
 
   /// Whether snapshots may wait a little: the JVM is not freeing what they will be named from.
   bool can_wait() { return !reclamation_.is_under_way(); }
+
+  /// What has been learnt of methods. It is as fresh as the last `unwind`.
+  Methods& methods() { return methods_; }
+  /// The name of the native function at `address`; empty if there is none.
+  std::string native_function_at(uint64_t address);
 
  private:
   const Vm& vm_;

@@ -80,6 +80,11 @@ std::optional<bool> Vm::flag(std::string_view name) const {
   return value ? std::optional(*value != 0) : std::nullopt;
 }
 
+std::optional<uint32_t> Vm::number_flag(std::string_view name) const {
+  const auto address = flag_address(name);
+  return address ? memory_.read<uint32_t>(*address) : std::nullopt;
+}
+
 std::string Vm::release() const {
   return memory_.read_string(read(structs_.field({"Abstract_VM_Version::_s_vm_release"})));
 }

@@ -28,6 +28,8 @@ class Vm {
 
   /// Nothing if this JVM has no such boolean -XX flag.
   std::optional<bool> flag(std::string_view name) const;
+  /// The lowest 32 bits of a whole-number -XX flag; nothing if this JVM has none of that name.
+  std::optional<uint32_t> number_flag(std::string_view name) const;
   /// The address of any -XX flag's value.
   std::optional<uint64_t> flag_address(std::string_view name) const;
 

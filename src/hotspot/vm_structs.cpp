@@ -140,4 +140,12 @@ int64_t VmStructs::constant(Names names) const {
   return first_of(constants_, names);
 }
 
+std::vector<std::pair<std::string, int64_t>> VmStructs::constants_after(std::string_view prefix) const {
+  std::vector<std::pair<std::string, int64_t>> found;
+  for (const auto& [name, value] : constants_) {
+    if (name.starts_with(prefix)) found.emplace_back(name.substr(prefix.size()), value);
+  }
+  return found;
+}
+
 }  // namespace vmscope::hotspot

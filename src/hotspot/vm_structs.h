@@ -34,6 +34,8 @@ class VmStructs {
   uint64_t size_of(Names types) const;
   std::optional<int64_t> find_constant(std::string_view name) const;
   int64_t constant(Names names) const;
+  /// Each constant whose name starts with `prefix`: the rest of its name, and its value.
+  std::vector<std::pair<std::string, int64_t>> constants_after(std::string_view prefix) const;
 
  private:
   template <typename Value>
@@ -54,6 +56,25 @@ class RemoteObject {
 
   RemoteObject(const os::RemoteMemory& memory, uint64_t address, size_t size)
       : address_(address), valid_(size <= kLargest && memory.read(address, std::span(bytes_).first(size))) {}
+
+  /// Calls `visit` with a copy of the object at each address, using few system calls.
+  template <typename Visit>
+  static void for_each(const os::RemoteMemory& memory, std::span<const uint64_t> addresses, size_t size,
+                       Visit visit) {
+    constexpr size_t kAtOnce = 256;
+    std::vector<os::RemoteMemory::Range> ranges;
+    while (!addresses.empty() && size <= kLargest) {
+      ranges.clear();
+      for (const uint64_t address : addresses.first(std::min(kAtOnce, addresses.size())))
+        ranges.push_back({address, size});
+      const std::vector<std::byte> bytes = memory.read_ranges(ranges);
+      const size_t whole = bytes.size() / size;
+      for (size_t i = 0; i < whole; ++i)
+        visit(RemoteObject(addresses[i], std::span(bytes).subspan(i * size, size)));
+      if (whole < ranges.size()) visit(RemoteObject(memory, addresses[whole], size));
+      addresses = addresses.subspan(std::min(whole + 1, ranges.size()));
+    }
+  }
 
   explicit operator bool() const { return valid_; }
   uint64_t address() const { return address_; }
@@ -79,6 +100,10 @@ class RemoteObject {
   }
 
  private:
+  RemoteObject(uint64_t address, std::span<const std::byte> bytes) : address_(address), valid_(true) {
+    std::ranges::copy(bytes, bytes_.begin());
+  }
+
   std::array<std::byte, kLargest> bytes_{};
   uint64_t address_;
   bool valid_;

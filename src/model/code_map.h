@@ -72,6 +72,14 @@ struct Stub {
   bool operator==(const Stub&) const = default;
 };
 
+/// Few stubs are ever freed. `time` may be some seconds late.
+struct StubEnding {
+  uint32_t stub = 0;  ///< An index into CodeMap::stubs.
+  Nanos time{};
+
+  bool operator==(const StubEnding&) const = default;
+};
+
 /// How often an assumption of the JIT's about one method's bytecode had failed by `time`, in the JVM's whole
 /// life. A later row for the same method and reason replaces an earlier one.
 struct TrapCount {
@@ -142,6 +150,7 @@ struct CodeMap {
   std::vector<Compilation> compilations;
   std::vector<CodeEnding> endings;
   std::vector<Stub> stubs;
+  std::vector<StubEnding> stub_endings;
   /// Of the compilations in which a sample fell, and those that were asked for.
   std::vector<MachineCode> machine_code;
   std::vector<TrapCount> traps;

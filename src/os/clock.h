@@ -21,6 +21,10 @@ inline Nanos now() {
   return std::chrono::steady_clock::now().time_since_epoch();
 }
 
+inline Nanos thread_cpu_time() {
+  return read_clock(CLOCK_THREAD_CPUTIME_ID).value_or(Nanos());
+}
+
 /// The period of the kernel's tick, which is when CPU timers can fire.
 inline Nanos kernel_tick() {
   timespec resolution{};

@@ -15,7 +15,6 @@ class Fingerprint {
     const uint64_t mask = ~uint64_t{0} >> (64 - 8 * size);
     words_.push_back({address, value & mask, mask});
   }
-  bool empty() const { return words_.empty(); }
 
   /// Whether each one still holds, for all of them in one read.
   static std::vector<bool> check(const RemoteMemory& memory,

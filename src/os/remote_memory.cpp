@@ -36,6 +36,18 @@ RemoteMemory::RemoteMemory(pid_t pid, Fd mem_file) : pid_(pid), mem_file_(std::m
 /// Through /proc/PID/mem there is only ever one source.
 size_t RemoteMemory::transfer(std::span<const iovec> sources, std::span<std::byte> into) const {
   if (into.empty()) return 0;
+  if (cache_ != nullptr && into.size() <= CachedReads::kPageSize) {
+    PageCache* const pages = std::exchange(cache_, nullptr);  // It reads its own pages from here.
+    size_t done = 0;
+    for (const iovec& source : sources) {
+      const size_t count =
+          pages->read_some(reinterpret_cast<uint64_t>(source.iov_base), into.subspan(done, source.iov_len));
+      done += count;
+      if (count < source.iov_len) break;
+    }
+    cache_ = pages;
+    return done;
+  }
   const iovec local{into.data(), into.size()};
   const ssize_t count = use_syscall_ ? process_vm_readv(pid_, &local, 1, sources.data(), sources.size(), 0)
                                      : pread(mem_file_.get(), into.data(), into.size(),

@@ -39,6 +39,8 @@ struct CopiedBytes {
   }
 };
 
+class PageCache;
+
 /// Reads another process's memory while it runs. Any read may fail, and any value may be rubbish.
 class RemoteMemory {
  public:
@@ -77,12 +79,15 @@ class RemoteMemory {
   std::vector<std::optional<uint64_t>> read_words(std::span<const uint64_t> addresses) const;
 
  private:
+  friend class CachedReads;
+
   size_t transfer(std::span<const iovec> sources, std::span<std::byte> into) const;
 
   pid_t pid_;
   Fd mem_file_;
   bool use_syscall_ = true;
   mutable bool gone_ = false;
+  mutable PageCache* cache_ = nullptr;
 };
 
 /// Makes many small reads of the same few pages cheap. It never sees a change, so keep it for one job.
@@ -98,6 +103,22 @@ class PageCache {
   const RemoteMemory& memory_;
   size_t page_size_;
   boost::unordered_flat_map<uint64_t, std::vector<std::byte>> pages_;
+};
+
+/// For as long as it lives, all small reads of `memory` go through a PageCache.
+class CachedReads {
+ public:
+  explicit CachedReads(const RemoteMemory& memory) : memory_(memory), pages_(memory, kPageSize) {
+    memory_.cache_ = &pages_;
+  }
+  CachedReads(const CachedReads&) = delete;
+  ~CachedReads() { memory_.cache_ = nullptr; }
+
+  static constexpr size_t kPageSize = 4096;
+
+ private:
+  const RemoteMemory& memory_;
+  PageCache pages_;
 };
 
 }  // namespace vmscope::os

@@ -95,31 +95,59 @@ bool AgentLink::has_news() const {
   return ring_.header().threads_sampled != threads_seen_ || is_readable(socket_, 0);
 }
 
-bool AgentLink::read(Batch& batch) {
-  threads_seen_ = ring_.header().threads_sampled;
-  const bool goes_on = read_messages();
-  while (const auto record = ring_.next()) {
-    const os::CopiedBytes payload{0, record->payload};
-    const auto sample =
-        record->type == wire::RecordType::kCpuSample ? payload.read<wire::CpuSample>(0) : std::nullopt;
-    const auto end =
-        record->type == wire::RecordType::kThreadEnd ? payload.read<wire::ThreadEnd>(0) : std::nullopt;
-    if (sample && sample->weight_ns != 0 && sample->weight_ns <= kHeaviestSample) {
+/// False if the record is malformed.
+bool AgentLink::take(const wire::RingReader::Record& record, Batch& batch) {
+  const os::CopiedBytes payload{0, record.payload};
+  switch (record.type) {
+    case wire::RecordType::kCpuSample: {
+      const auto sample = payload.read<wire::CpuSample>(0);
+      if (!sample || sample->weight_ns == 0 || sample->weight_ns > kHeaviestSample) return false;
       const auto registers =
           machine::Registers::from_signal_context(std::as_bytes(std::span(sample->registers)));
       batch.samples.push_back(
           {sample->tid, Nanos(sample->time_ns), Nanos(sample->weight_ns), /*from_timer=*/true});
       batch.snapshots.push_back(
-          {registers, {registers.sp(), record->payload.subspan(sizeof *sample)}, sample->stack_is_cut != 0});
+          {registers, {registers.sp(), record.payload.subspan(sizeof *sample)}, sample->stack_is_cut != 0});
       handler_time_ += Nanos(sample->handler_ns);
-    } else if (end) {
-      batch.thread_news.push_back(
-          {end->tid, {end->name, strnlen(end->name, sizeof end->name)}, /*ended=*/true});
-    } else {
-      ++malformed_;
+      return true;
     }
+    case wire::RecordType::kThreadEnd: {
+      const auto end = payload.read<wire::ThreadEnd>(0);
+      if (end)
+        batch.thread_news.push_back(
+            {end->tid, {end->name, strnlen(end->name, sizeof end->name)}, /*ended=*/true});
+      return end.has_value();
+    }
+    case wire::RecordType::kCodeLoad:
+    case wire::RecordType::kCodeUnload:
+    case wire::RecordType::kStub: {
+      const auto notice = payload.read<wire::CodeNotice>(0);
+      if (!notice) return false;
+      const auto name = record.payload.subspan(sizeof *notice);
+      batch.code_notices.push_back({record.type,
+                                    Nanos(notice->time_ns),
+                                    notice->address,
+                                    notice->size,
+                                    {reinterpret_cast<const char*>(name.data()), name.size()}});
+      return true;
+    }
+    default:
+      return false;
   }
+}
+
+bool AgentLink::read(Batch& batch) {
+  threads_seen_ = ring_.header().threads_sampled;
+  const bool goes_on = read_messages();
+  while (const auto record = ring_.next()) malformed_ += take(*record, batch) ? 0 : 1;
   return goes_on && !ring_.corrupt();
+}
+
+void AgentLink::end_log_with_recording(std::string_view path) const {
+  const wire::Message message{.type = wire::MessageType::kEndLog};
+  std::string packet(reinterpret_cast<const char*>(&message), sizeof message);
+  packet += path;
+  send(socket_.get(), packet.data(), packet.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 void AgentLink::arm_timer(uint32_t tid) const {

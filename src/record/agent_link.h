@@ -21,8 +21,7 @@ class AgentLink {
   int wake_fd() const { return socket_.get(); }
 
   /// Whether `read` should not be put off: the agent has sent a message, or has sampled a new thread, whose
-  /// name
-  /// can be read only while it lives.
+  /// name can be read only while it lives.
   bool has_news() const;
   /// Appends what is in the ring. False if nothing more will come: the JVM is ending or the agent has
   /// stopped.
@@ -32,6 +31,10 @@ class AgentLink {
   void arm_timer(uint32_t tid) const;
   void arm_all_timers() const { arm_timer(0); }
 
+  /// `path` is that of a log that the JVM is about to start, as the JVM sees it.
+  void end_log_with_recording(std::string_view path) const;
+
+  bool follows_code() const { return ring_.header().follows_code != 0; }
   uint64_t lost_samples() const;
   Nanos handler_time() const { return handler_time_; }
   /// Sentences on what kept the agent from sampling.
@@ -41,6 +44,7 @@ class AgentLink {
   AgentLink(os::Fd socket, pid_t pid, const wire::Message& hello, os::SharedMemory memory, os::Fd mem_file);
 
   bool read_messages() const;
+  bool take(const wire::RingReader::Record& record, Batch& batch);
 
   os::Fd socket_;
   pid_t pid_;

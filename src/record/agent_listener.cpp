@@ -33,7 +33,7 @@ std::string AgentListener::agent_options(const Settings& settings) const {
   // It counts against the target's memory. A quarter of it is the deepest stack that is copied whole.
   const uint64_t capacity = std::thread::hardware_concurrency() <= 8 ? 4 << 20 : 8 << 20;
   return fmt::sprintf(wire::kOptionsFormat, wire::kVersion, settings.interval.count(), capacity,
-                      needs_perf_events(settings) ? 0 : 1) +
+                      needs_perf_events(settings) ? 0 : 1, settings.jit ? 1 : 0) +
          entry_.path_for_viewer();
 }
 

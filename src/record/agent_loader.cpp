@@ -80,6 +80,22 @@ std::string agent_library() {
   return library;
 }
 
+/// Loads the agent, unless it is there, and returns what it makes of `options`.
+int call_agent(const hotspot::Jvm& jvm, const hotspot::Vm* vm, const std::string& options) {
+  std::string library = agent_library();
+  std::optional<os::TemporaryEntry> copy;
+  if (!can_open(jvm.process, library)) {
+    const std::string content = os::read_file(library).value_or("");
+    const std::string suffix = fmt::format("-{:016x}.so", std::hash<std::string>()(content));
+    const auto loaded = loaded_copy(jvm.process, suffix);
+    if (!loaded) write_copy(copy.emplace(jvm.process, suffix), content);
+    library = loaded ? *loaded : copy->path_for_viewer();
+  }
+
+  const auto flag = [&](std::string_view name) { return vm != nullptr ? vm->flag(name) : std::nullopt; };
+  return hotspot::load_agent(jvm, flag, library, options);
+}
+
 }  // namespace
 
 std::string agent_variable(const std::string& agent_options) {
@@ -109,22 +125,19 @@ std::string agent_variable(const std::string& agent_options) {
 
 std::unique_ptr<AgentLink> attach_agent(const hotspot::Jvm& jvm, const hotspot::Vm* vm,
                                         const Settings& settings) {
-  std::string library = agent_library();
-  std::optional<os::TemporaryEntry> copy;
-  if (!can_open(jvm.process, library)) {
-    const std::string content = os::read_file(library).value_or("");
-    const std::string suffix = fmt::format("-{:016x}.so", std::hash<std::string>()(content));
-    const auto loaded = loaded_copy(jvm.process, suffix);
-    if (!loaded) write_copy(copy.emplace(jvm.process, suffix), content);
-    library = loaded ? *loaded : copy->path_for_viewer();
-  }
-
   const AgentListener listener(jvm.process);
-  const auto flag = [&](std::string_view name) { return vm != nullptr ? vm->flag(name) : std::nullopt; };
-  const int result = hotspot::load_agent(jvm, flag, library, listener.agent_options(settings));
+  const int result = call_agent(jvm, vm, listener.agent_options(settings));
   auto link = listener.accept([&](pid_t pid, uid_t /*user*/) { return pid == jvm.process.pid(); });
   if (result != 0 || !link) throw refusal(result);
   return link;
+}
+
+void retransform_class(const hotspot::Jvm& jvm, const hotspot::Vm& vm, const std::string& internal_name) {
+  const auto result = static_cast<wire::RetransformResult>(
+      call_agent(jvm, &vm, fmt::format("{}L{};", wire::kRetransformPrefix, internal_name)));
+  if (result == wire::RetransformResult::kNoSuchClass)
+    throw Error("it is a hidden class, or has been unloaded");
+  if (result != wire::RetransformResult::kDone) throw Error("the JVM would not retransform it");
 }
 
 }  // namespace vmscope::record

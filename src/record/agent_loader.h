@@ -15,4 +15,7 @@ std::string agent_variable(const std::string& agent_options);
 std::unique_ptr<AgentLink> attach_agent(const hotspot::Jvm& jvm, const hotspot::Vm* vm,
                                         const Settings& settings);
 
+/// Has the agent retransform the classes with this name within the JVM. Throws Error if that is not done.
+void retransform_class(const hotspot::Jvm& jvm, const hotspot::Vm& vm, const std::string& internal_name);
+
 }  // namespace vmscope::record

@@ -5,6 +5,7 @@
 
 #include "machine/snapshot.h"
 #include "os/clock.h"
+#include "wire/protocol.h"
 
 namespace vmscope::record {
 
@@ -22,15 +23,25 @@ struct Batch {
     bool ended;
   };
 
+  struct CodeNotice {
+    wire::RecordType type;
+    Nanos time;
+    uint64_t address;
+    uint64_t size;
+    std::string name;  ///< Of a stub.
+  };
+
   std::vector<Sample> samples;
   /// One for each sample. Their stacks lie in the rings, until those are released.
   std::vector<machine::Snapshot> snapshots;
   std::vector<ThreadNews> thread_news;
+  std::vector<CodeNotice> code_notices;
 
   void clear() {
     samples.clear();
     snapshots.clear();
     thread_news.clear();
+    code_notices.clear();
   }
 };
 

@@ -19,6 +19,11 @@ struct Settings {
   Nanos interval = std::chrono::milliseconds(10);
   std::optional<Nanos> duration;
   bool use_agent = true;
+
+  bool jit = true;
+  /// With `jit`, parts of methods' names. Machine code is kept of those with the first, sampled or not, and
+  /// the JVM compiles those with the second again.
+  std::optional<std::string> code_of, recompile;
   /// Empty for a name in the current folder that is made from the program's and the time.
   std::string output;
 };

@@ -40,6 +40,7 @@ std::string host_name() {
 
 Session::Session(Target target, const Settings& settings, RecordingFiles* files, const Observer& observer)
     : observer_(observer),
+      jvm_(target.jvm),
       agent_(std::move(target.agent)),
       vm_(open_vm(target, agent_.get())),
       thread_ids_(vm_->process()),
@@ -47,6 +48,12 @@ Session::Session(Target target, const Settings& settings, RecordingFiles* files,
       threads_(*vm_, thread_ids_, profile_, agent_ ? agent_->hello().tid : 0) {
   start_engines(settings);
   for (const std::string& sentence : target.notes) note(sentence);
+  if (settings.jit) {
+    jit_.emplace(JitRecorder::Context{jvm_, *vm_, unwinder_, profile_, agent_.get(), start_,
+                                      [this](const std::string& sentence) { note(sentence); }},
+                 settings);
+  }
+  name_runtime();
   model::Origin& origin = profile_.origin;
   origin.pid = vm_->process().pid();
   origin.host = host_name();
@@ -100,12 +107,14 @@ void Session::add_wake_fds(std::vector<int>& fds) const {
 bool Session::step() {
   const Nanos now = os::now();
   if (now >= end_) return false;
-  const bool can_wait = !perf_ && unwinder_.can_wait() && !agent_->has_news();
+  const bool is_behind = jit_ && jit_->is_behind();
+  const bool can_wait = !perf_ && !is_behind && unwinder_.can_wait() && !agent_->has_news();
   const bool young = !agent_ && now - start_ < kYouth;
   next_step_ = std::min(end_, now + (can_wait ? kQuietStepPeriod : young ? kYoungStepPeriod : kStepPeriod));
   if (can_wait && now < next_flush_) return true;
 
   if (!drain(/*last=*/false)) return false;
+  if (jit_ && jit_->is_behind()) next_step_ = now;
   if (now >= next_flush_) flush();
   observer_.advanced(progress());
   return true;
@@ -122,6 +131,7 @@ bool Session::drain(bool last) {
   if (perf_) perf_->read(batch_, cpu.value_or(0ns));
   if (perf_ && last) perf_->sampler().count_unreported_losses();
 
+  if (jit_) jit_->before_unwinding(batch_, last);
   const auto results = unwinder_.unwind(batch_.snapshots);
   not_unwound_ += batch_.samples.size() - results.size();
   store(results);
@@ -131,6 +141,9 @@ bool Session::drain(bool last) {
   for (const Batch::ThreadNews& news : batch_.thread_news) {
     if (news.ended && deep_threads_) deep_threads_->thread_ended(news.tid);
   }
+
+  if (jit_) jit_->after_unwinding(last);
+  name_runtime();
 
   model::Totals& totals = profile_.totals;
   if (cpu) totals.duration = now - start_;  // Otherwise the JVM ended at some time since the last batch.
@@ -150,6 +163,7 @@ void Session::store(std::span<const hotspot::Unwinder::Result> results) {
                             .weight = raw.weight,
                             .thread = threads_.note_sample(raw.tid, results[i]),
                             .stack = results[i].stack};
+    if (jit_) sample.place = jit_->place_of(batch_.snapshots[i], results[i], sample.time);
     if (!raw.from_timer && !copy_size_.admit(batch_.snapshots[i], results[i], sample)) continue;
     if (deep_threads_) {
       deep_threads_->add(raw, batch_.snapshots[i], results[i].truncated, sample);
@@ -161,12 +175,15 @@ void Session::store(std::span<const hotspot::Unwinder::Result> results) {
   }
 }
 
+/// A VM that is starting does not know its release yet.
+void Session::name_runtime() {
+  if (!profile_.origin.runtime.empty()) return;
+  if (const std::string release = vm_->release(); !release.empty())
+    profile_.origin.runtime = "HotSpot " + release;
+}
+
 void Session::flush() {
   next_flush_ = os::now() + kFlushPeriod;
-  if (profile_.origin.runtime.empty()) {
-    if (const std::string release = vm_->release(); !release.empty())
-      profile_.origin.runtime = "HotSpot " + release;
-  }
   const std::vector<model::ThreadId> changed = threads_.take_changed();
   if (!writer_) return;
   written_samples_ += profile_.cpu_samples.size();
@@ -185,7 +202,7 @@ model::Profile Session::finish() {
     for (const std::string& sentence : agent_->troubles()) note(sentence);
     progress_.handler_time = agent_->handler_time();
   }
-  if (profile_.origin.runtime.empty()) flush();  // While the JVM is still there.
+  jit_.reset();
   deep_threads_.reset();
   agent_.reset();
   perf_.reset();

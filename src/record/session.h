@@ -3,6 +3,7 @@
 #include "formats/recording/writer.h"
 #include "record/copy_size.h"
 #include "record/deep_threads.h"
+#include "record/jit_recorder.h"
 #include "record/perf_engine.h"
 #include "record/recorder.h"
 #include "record/recording_files.h"
@@ -39,6 +40,7 @@ class Session {
   void start_engines(const Settings& settings);
   bool drain(bool last);
   void store(std::span<const hotspot::Unwinder::Result> results);
+  void name_runtime();
   void flush();
   void note(const std::string& sentence);
   const Progress& progress();
@@ -46,6 +48,7 @@ class Session {
   const Observer& observer_;
   model::Profile profile_;
   Progress progress_;
+  hotspot::Jvm jvm_;
   std::unique_ptr<AgentLink> agent_;
   std::unique_ptr<hotspot::Vm> vm_;
   os::ThreadIds thread_ids_;
@@ -54,6 +57,7 @@ class Session {
   std::optional<PerfEngine> perf_;
   CopySize copy_size_;
   std::optional<DeepThreads> deep_threads_;
+  std::optional<JitRecorder> jit_;
   std::optional<formats::RecordingWriter> writer_;
 
   Batch batch_;

@@ -45,9 +45,10 @@ void ThreadTable::update(std::span<const Batch::ThreadNews> news, bool last) {
     live_.erase(item.tid);
     ids_.forget(item.tid);
   }
-  for (auto& [tid, thread] : live_) {
-    if (!last) break;
-    if (thread.id && !std::exchange(thread.due, true)) due_.push_back(tid);
+  if (last) {
+    for (auto& [tid, thread] : live_) {
+      if (thread.id && !std::exchange(thread.due, true)) due_.push_back(tid);
+    }
   }
   std::erase_if(due_, [&](uint32_t tid) { return !live_.contains(tid); });
   find_java_threads();

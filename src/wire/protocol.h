@@ -13,12 +13,16 @@
 
 namespace vmscope::wire {
 
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 /// The agent's option string, for printf and scanf alike: version, timer interval in ns, ring capacity in
-/// bytes, and whether every thread gets a timer (1) or only those that the recorder names (0). The path of
-/// the socket follows.
-constexpr const char* kOptionsFormat = "%u,%lu,%lu,%u,";
+/// bytes, whether every thread gets a timer (1) or only those that the recorder names (0), and whether to
+/// send CodeNotices. The path of the socket follows.
+constexpr const char* kOptionsFormat = "%u,%lu,%lu,%u,%u,";
+
+/// An option string that starts no recording. The signature of a class to retransform follows.
+constexpr const char* kRetransformPrefix = "retransform:";
+enum class RetransformResult : int { kDone = 0, kNoSuchClass = 10, kRefused = 11 };
 
 /// What Agent_OnAttach returns.
 enum class StartResult : int {
@@ -35,7 +39,9 @@ enum class MessageType : uint32_t {
   kWake = 2,      ///< From the agent: the ring has passed its watermark.
   kExiting = 3,   ///< From the agent: the process waits briefly for the socket to close, then is gone.
   kArmTimer = 4,  ///< From the recorder: sample `tid` with a timer, or every thread if it is 0.
+  kEndLog = 5,    ///< From the recorder, with a path after it: end that log of the JVM's with the recording.
 };
+constexpr size_t kLongestMessageText = 100;
 
 struct Message {
   MessageType type;
@@ -53,7 +59,8 @@ struct RingHeader {
   alignas(64) std::atomic<uint64_t> dropped;   ///< Samples that found the ring full.
   std::atomic<uint64_t> threads_sampled;       ///< Counts each thread's first sample.
   std::atomic<uint64_t> threads_without_timer;
-  std::atomic<uint64_t> signal_lost;  ///< Not 0: the application took the last usable signal.
+  std::atomic<uint64_t> signal_lost;   ///< Not 0: the application took the last usable signal.
+  std::atomic<uint64_t> follows_code;  ///< Not 0: CodeNotices are sent.
 };
 static_assert(std::atomic<uint64_t>::is_always_lock_free);
 
@@ -66,6 +73,9 @@ enum class RecordType : uint32_t {
   kPadding = 0,  ///< Fills the end of the ring, so that no record wraps.
   kCpuSample = 1,
   kThreadEnd = 2,
+  kCodeLoad = 3,  ///< This and the next two are CodeNotices.
+  kCodeUnload = 4,
+  kStub = 5,
 };
 
 /// A record is whole once its `stamp` is `stamp_for` its position. Old bytes at that place cannot pass for
@@ -93,6 +103,13 @@ struct CpuSample {
   uint32_t handler_ns;
   uint64_t stack_is_cut;
   uint64_t registers[17];  ///< The first entries of the signal context's gregs: REG_R8 to REG_RIP.
+};
+
+/// For a stub, the rest of the payload is its name.
+struct CodeNotice {
+  uint64_t time_ns;
+  uint64_t address;
+  uint64_t size;
 };
 
 struct ThreadEnd {

@@ -3,13 +3,10 @@ target_include_directories(vmscope_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tes
 target_link_libraries(vmscope_test_support PUBLIC vmscope_os)
 
 # The Java programs that tests run.
-set(classes "")
-if(JAVAC)
-  set(classes ${PROJECT_BINARY_DIR}/tests/classes)
-  file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/programs/*.java)
-  vmscope_java_classes(vmscope_test_programs ${classes} ${programs})
-  add_dependencies(vmscope_test_support vmscope_test_programs)
-endif()
+set(classes ${PROJECT_BINARY_DIR}/tests/classes)
+file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/programs/*.java)
+vmscope_java_classes(vmscope_test_programs ${classes} ${programs})
+add_dependencies(vmscope_test_support vmscope_test_programs)
 
 add_library(vmscope_echo_agent MODULE echo_agent.c)
 add_dependencies(vmscope_test_support vmscope_echo_agent)

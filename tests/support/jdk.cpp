@@ -37,7 +37,6 @@ std::vector<Jdk> find_jdks() {
 }  // namespace
 
 std::optional<std::string> Jdk::absence() const {
-  if (classpath().empty()) return "the build found no javac for the test programs";
   if (!java.empty()) return std::nullopt;
   if (version == 0) return "there is no java on PATH";
   return fmt::format("JDK {} is not installed; `make runtimes` adds it", version);

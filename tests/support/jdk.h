@@ -29,7 +29,7 @@ const Jdk& default_jdk();
 /// `.runtimes`. A supported version that is not installed is listed too, so that its tests show as skipped.
 const std::vector<Jdk>& jdks();
 
-/// The compiled tests/programs; empty if the build found no `javac`.
+/// The compiled tests/programs.
 std::string classpath();
 
 /// The library built from echo_agent.c.

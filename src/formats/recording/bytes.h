@@ -13,6 +13,13 @@ class Malformed : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline void require(bool condition, const char* otherwise) {
+  if (!condition) throw Malformed(otherwise);
+}
+
+/// In nanoseconds: 146 years. Two values below this can be added or subtracted safely.
+constexpr int64_t kTimeLimit = int64_t{1} << 62;
+
 /// Builds a sequence of the format's three primitives.
 class Encoder {
  public:

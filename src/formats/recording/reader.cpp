@@ -4,6 +4,7 @@
 
 #include "formats/recording/blocks.h"
 #include "formats/recording/bytes.h"
+#include "formats/recording/code_sections.h"
 #include "formats/recording/sections.h"
 
 namespace vmscope::formats {
@@ -12,13 +13,7 @@ namespace {
 using namespace model;
 using namespace recording;
 
-/// 146 years. Two values below this can be added or subtracted safely.
-constexpr int64_t kTimeLimit = int64_t{1} << 62;
 constexpr uint64_t kWordLimit = uint64_t{1} << 32;
-
-void require(bool condition, const char* otherwise) {
-  if (!condition) throw Malformed(otherwise);
-}
 
 Nanos read_duration(Decoder& in) {
   return Nanos(in.number_below(kTimeLimit));
@@ -76,6 +71,10 @@ class ProfileDecoder {
         return stacks(body);
       case Section::kCpuSamples:
         return cpu_samples(body);
+      case Section::kCode:
+        return decode_code(body, profile_);
+      case Section::kPlaces:
+        return decode_places(body, profile_.code, std::span(profile_.cpu_samples).subspan(first_new_sample_));
       case Section::kEnd:
         ended_ = true;
         return;
@@ -160,6 +159,7 @@ class ProfileDecoder {
   }
 
   void cpu_samples(Decoder& body) {
+    first_new_sample_ = profile_.cpu_samples.size();
     const int64_t time_unit = read_duration(body).count();
     const int64_t weight_unit = read_duration(body).count();
     require(time_unit > 0 && weight_unit > 0, "a unit of zero");
@@ -188,6 +188,7 @@ class ProfileDecoder {
   uint32_t unsampled_ = 1;      ///< One past the highest stack of any sample.
   SuccessorTable successors_;
   int64_t total_weight_ = 0;
+  size_t first_new_sample_ = 0;
   bool ended_ = false;
   bool skipped_sections_ = false;
 };

@@ -22,6 +22,8 @@ enum class Section : uint8_t {
   kStacks = 7,
   kCpuSamples = 8,
   kEnd = 9,
+  kCode = 10,
+  kPlaces = 11,
 };
 
 /// The frames that have followed one frame in the stack tree, the latest first. A call site has few

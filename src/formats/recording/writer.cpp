@@ -7,6 +7,7 @@
 
 #include "formats/recording/blocks.h"
 #include "formats/recording/bytes.h"
+#include "formats/recording/code_sections.h"
 #include "formats/recording/sections.h"
 #include "os/error.h"
 
@@ -38,10 +39,10 @@ Encoder join(const Encoder& first, const Columns&... others) {
   return body;
 }
 
-/// Encodes what a profile gained since the previous block.
+/// Encodes what a profile gained since the previous block, and takes out its samples and code.
 class ProfileEncoder {
  public:
-  Encoder encode(const Profile& profile, std::span<const ThreadId> changed_threads) {
+  Encoder encode(Profile& profile, std::span<const ThreadId> changed_threads) {
     Encoder block;
     const auto add = [&block](Section tag, const Encoder& body) {
       if (!body.empty()) add_section(block, tag, body);
@@ -52,7 +53,10 @@ class ProfileEncoder {
     add(Section::kFunctions, functions(profile.frames));
     add(Section::kFrames, frames(profile.frames));
     add(Section::kStacks, stacks(profile.stacks));
+    add(Section::kCode, code_.encode(profile.code));
     add(Section::kCpuSamples, cpu_samples(profile));
+    add(Section::kPlaces, encode_places(profile.cpu_samples));
+    profile.cpu_samples.clear();
     add(Section::kTotals, totals(profile.totals));
     return block;
   }
@@ -197,6 +201,7 @@ class ProfileEncoder {
   uint32_t next_function_ = 0;  ///< One past the highest function of any frame.
   uint32_t unsampled_ = 1;      ///< One past the highest stack of any sample.
   SuccessorTable successors_;
+  CodeEncoder code_;
 };
 
 }  // namespace
@@ -227,7 +232,6 @@ RecordingWriter::~RecordingWriter() = default;
 
 void RecordingWriter::append(Profile& profile, std::span<const ThreadId> changed_threads) {
   const Encoder block = state_->encoder.encode(profile, changed_threads);
-  profile.cpu_samples.clear();
   state_->write(state_->packer.pack(block.bytes()));
 }
 

@@ -164,4 +164,28 @@ bool follows_call(os::PageCache& code, uint64_t address) {
   return false;
 }
 
+std::optional<Embedded> embedded_in(const os::CopiedBytes& code, uint64_t address) {
+  ZydisDecodedInstruction decoded;
+  if (!code.contains(address, 1) ||
+      ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder(), nullptr, &code.bytes[address - code.address],
+                                                code.end() - address, &decoded))) {
+    return std::nullopt;
+  }
+  constexpr int kRegisterOperand = 3;
+  Embedded found{.next = address + decoded.length,
+                 .is_call = decoded.mnemonic == ZYDIS_MNEMONIC_CALL,
+                 .accesses_memory = (decoded.attributes & ZYDIS_ATTRIB_HAS_MODRM) != 0 &&
+                                    decoded.raw.modrm.mod != kRegisterOperand};
+  const auto& immediate = decoded.raw.imm[0];
+  if (immediate.is_relative != 0) {
+    found.relative = found.next + immediate.value.s;
+    return found;
+  }
+  if ((decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE) != 0)
+    found.relative = found.next + decoded.raw.disp.value;
+  if (immediate.size != 0) found.immediate = immediate.value.u & ~uint64_t{0} >> (64 - immediate.size);
+  found.immediate_is_wide = immediate.size == 64;
+  return found;
+}
+
 }  // namespace vmscope::machine

@@ -52,4 +52,17 @@ std::optional<Instruction> decode(os::PageCache& code, uint64_t address);
 /// Whether the bytes that end at `address` can be a call, so that `address` can be a return address.
 bool follows_call(os::PageCache& code, uint64_t address);
 
+/// The numbers in an instruction that may be addresses.
+struct Embedded {
+  uint64_t next = 0;
+  std::optional<uint64_t> relative;  ///< Where a jump or call leads, or what is addressed relative to the pc.
+  std::optional<uint64_t> immediate;  ///< Not sign-extended.
+  bool immediate_is_wide = false;     ///< It has 64 bits.
+  bool is_call = false;
+  bool accesses_memory = false;
+};
+
+/// Nothing if there is no valid instruction at `address`.
+std::optional<Embedded> embedded_in(const os::CopiedBytes& code, uint64_t address);
+
 }  // namespace vmscope::machine

@@ -1,0 +1,105 @@
+#include "hotspot/code/operand_names.h"
+
+#include "hotspot/java_names.h"
+
+namespace vmscope::hotspot {
+
+using Mark = OperandNames::Mark;
+using Kind = Mark::Kind;
+
+OperandNames::OperandNames(const Vm& vm, const JavaHeap& heap, CodeCache& code_cache, Unwinder& unwinder,
+                           const model::Frames& frames, std::string_view collector)
+    : vm_(vm),
+      heap_(heap),
+      code_cache_(code_cache),
+      unwinder_(unwinder),
+      frames_(frames),
+      symbols_(vm),
+      stub_names_(vm),
+      class_name_(vm.structs().field({"Klass::_name"})),
+      self_offset_(vm.structs().field({"Klass::_super_check_offset"})),
+      mirrored_class_{vm.read(vm.structs().field({"java_lang_Class::_klass_offset"})), sizeof(uint64_t)},
+      profile_(vm.structs().field({"Method::_method_data"})),
+      profiled_method_(vm.structs().field({"MethodData::_method"})),
+      secondary_super_cache_(vm.structs().offset_of({"Klass::_secondary_super_cache"})),
+      objects_move_concurrently_(collector == "ZGC" || collector == "Shenandoah") {
+  if (!objects_move_concurrently_ && collector != "Epsilon") card_table_ = read_card_table();
+}
+
+uint64_t OperandNames::read_card_table() const {
+  const VmStructs& structs = vm_.structs();
+  if (const auto base = structs.find("CardTableModRefBS::byte_map_base")) {
+    const uint64_t heap = vm_.read(structs.field({"Universe::_collectedHeap"}));
+    return vm_.read(vm_.read(heap, structs.field({"CollectedHeap::_barrier_set"})), *base);
+  }
+  const uint64_t barriers = vm_.read(structs.field({"BarrierSet::_barrier_set"}));
+  return vm_.read(vm_.read(barriers, structs.field({"CardTableBarrierSet::_card_table"})),
+                  structs.field({"CardTable::_byte_map_base"}));
+}
+
+/// Empty if no class is there.
+std::string OperandNames::class_name(uint64_t klass) const {
+  // A class has itself among its supertypes, at an offset that it states, unless it is a secondary one.
+  const uint64_t self = vm_.read(klass, self_offset_);
+  if (self != secondary_super_cache_ && vm_.memory().read(klass + self) != klass) return {};
+  return class_display_name(symbols_.text(vm_.read(klass, class_name_)));
+}
+
+std::string OperandNames::method_name(uint64_t method) {
+  const Method* found = unwinder_.methods().find(method);
+  return found != nullptr ? frames_[found->function].name : "";
+}
+
+std::optional<Mark> OperandNames::metadata(uint64_t address) {
+  if (address == 0) return std::nullopt;
+  if (std::string name = class_name(address); !name.empty()) return Mark{0, Kind::kClass, std::move(name)};
+  if (const uint64_t method = vm_.read(address, profiled_method_); vm_.read(method, profile_) == address)
+    return Mark{0, Kind::kProfile, method_name(method)};
+  if (std::string name = method_name(address); !name.empty()) return Mark{0, Kind::kMethod, std::move(name)};
+  return std::nullopt;
+}
+
+Mark OperandNames::object(uint64_t address) const {
+  Mark mark{.kind = Kind::kObject};
+  // Such a collector mends the addresses in code only when that is next entered.
+  if (objects_move_concurrently_) return mark;
+  const std::string type = class_name(heap_.class_of(address));
+  const std::string mirrored =
+      type == "java.lang.Class" ? class_name(vm_.read(address, mirrored_class_)) : "";
+  if (!type.empty()) mark.name = mirrored.empty() ? "a " + type : "the class " + mirrored;
+  return mark;
+}
+
+Mark OperandNames::java_call(uint64_t destination, bool has_inline_cache) {
+  Mark mark{.kind = has_inline_cache ? Kind::kCachedCall : Kind::kDirectCall};
+  const auto blob = code_cache_.read_blob(destination);
+  if (blob && blob->name == "vtable chunks") mark.kind = Kind::kMegamorphicCall;
+  // A call of an interpreted method leads to a stub within the caller.
+  if (blob && blob->compiled && destination < blob->compiled->stubs &&
+      blob->compiled->state != CompiledMethod::State::kDead)
+    mark.name = method_name(blob->compiled->method);
+  return mark;
+}
+
+std::optional<Mark> OperandNames::routine_or_table(uint64_t address) {
+  constexpr size_t kMostRemembered = 20'000;
+  constexpr uint64_t kUserSpaceEnd = uint64_t{1} << 47;
+  if (address == card_table_ && address != 0) return Mark{.kind = Kind::kCardTable};
+  if (address >= kUserSpaceEnd) return std::nullopt;
+  if (routines_.size() > kMostRemembered) routines_.clear();
+  auto known = routines_.find(address);
+  if (known == routines_.end()) {
+    if (!code_cache_.contains(address)) {
+      known = routines_.emplace(address, unwinder_.native_function_at(address)).first;
+    } else if (const auto blob = code_cache_.read_blob(address); blob && !blob->compiled) {
+      // The JVM does not free the stubs that compiled code calls.
+      known = routines_.emplace(address, stub_names_.name_at(*blob, address)).first;
+    } else {
+      return std::nullopt;
+    }
+  }
+  if (known->second.empty()) return std::nullopt;
+  return Mark{0, Kind::kRoutine, known->second};
+}
+
+}  // namespace vmscope::hotspot
