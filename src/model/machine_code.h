@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,13 @@ struct MachineCode {
 
     bool operator==(const Mark&) const = default;
   };
+
+  /// The entry that a sample at `offset` is credited to, as in its stack: the next one. Null where the
+  /// instruction belongs to the compiled method as a whole.
+  const Position* position_of(uint32_t offset) const {
+    const auto next = std::ranges::upper_bound(positions, offset, {}, &Position::end);
+    return offset < frame_complete || offset >= stubs || next == positions.end() ? nullptr : &*next;
+  }
 
   CompilationId compilation{};
   std::string constants;  ///< Data that ends where the instructions begin: numbers, vectors and jump tables.

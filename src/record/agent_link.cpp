@@ -80,13 +80,14 @@ AgentLink::AgentLink(os::Fd socket, pid_t pid, const wire::Message& hello, os::S
       mem_file_(std::move(mem_file)),
       ring_(memory_.data(), memory_.size() - wire::kRingDataOffset) {}
 
-bool AgentLink::read_messages() const {
+bool AgentLink::read_messages() {
   constexpr int kMostMessages = 64;
   for (int i = 0; i < kMostMessages; ++i) {
     wire::Message message{};
     const ssize_t size = recv(socket_.get(), &message, sizeof message, MSG_DONTWAIT);
     if (size < 0 && errno == EAGAIN) break;
-    if (size <= 0 || message.type == wire::MessageType::kExiting) return false;
+    is_exiting_ = is_exiting_ || message.type == wire::MessageType::kExiting;
+    if (size <= 0 || is_exiting_) return false;
   }
   return true;
 }

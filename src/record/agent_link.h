@@ -34,6 +34,8 @@ class AgentLink {
   /// `path` is that of a log that the JVM is about to start, as the JVM sees it.
   void end_log_with_recording(std::string_view path) const;
 
+  /// Whether the JVM has begun to exit. It then waits only briefly for us.
+  bool is_exiting() const { return is_exiting_; }
   bool follows_code() const { return ring_.header().follows_code != 0; }
   uint64_t lost_samples() const;
   Nanos handler_time() const { return handler_time_; }
@@ -43,7 +45,7 @@ class AgentLink {
  private:
   AgentLink(os::Fd socket, pid_t pid, const wire::Message& hello, os::SharedMemory memory, os::Fd mem_file);
 
-  bool read_messages() const;
+  bool read_messages();
   bool take(const wire::RingReader::Record& record, Batch& batch);
 
   os::Fd socket_;
@@ -52,6 +54,7 @@ class AgentLink {
   os::SharedMemory memory_;
   os::Fd mem_file_;
   wire::RingReader ring_;
+  bool is_exiting_ = false;
   uint64_t malformed_ = 0;
   uint64_t threads_seen_ = 0;
   Nanos handler_time_{};

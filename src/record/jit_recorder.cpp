@@ -15,8 +15,9 @@ constexpr int kIdleFactor = 1000;
 constexpr int kIdleFactorWithoutNotices = 333;
 /// Samples wait meanwhile.
 constexpr Nanos kLongestSlice = 20ms;
-/// A JVM that is ending waits for twice as long.
-constexpr Nanos kLongestLastSlice = 500ms;
+constexpr Nanos kLongestLastSlice = 10s;
+/// The JVM waits for twice as long.
+constexpr Nanos kLongestSliceAtExit = 500ms;
 
 bool is_starting(const AgentLink* agent) {
   return agent != nullptr && agent->hello().tid != 0;
@@ -78,7 +79,10 @@ model::CodePlace JitRecorder::place_of(const machine::Snapshot& snapshot,
 
 void JitRecorder::after_unwinding(bool last) {
   if (!is_ready_) return;
-  is_behind_ = !tracker_.catch_up(os::now() + (last ? kLongestLastSlice : kLongestSlice));
+  const bool is_exiting = context_.agent != nullptr && context_.agent->is_exiting();
+  is_behind_ = !tracker_.catch_up(os::now() + (!last        ? kLongestSlice
+                                               : is_exiting ? kLongestSliceAtExit
+                                                            : kLongestLastSlice));
   if (traps_are_due_ && (!is_behind_ || last)) {
     const Nanos cpu_before = os::thread_cpu_time();
     tracker_.count_traps(os::now() - context_.start);

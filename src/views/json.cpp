@@ -9,8 +9,10 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-double seconds(Nanos time) {
-  return std::chrono::duration<double>(time).count();
+Json event_counts(const model::Profile& profile) {
+  Json counts = {{"cpu", profile.cpu_samples.size()}};
+  if (profile.code.setup) counts["jit"] = profile.code.compilations.size();
+  return counts;
 }
 
 Json findings(const analysis::Report& report) {
@@ -52,6 +54,10 @@ std::string json_text(const Json& value) {
   return value.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
 }
 
+std::string json_line(const Json& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
 std::string json_report(const analysis::Report& report) {
   const model::Origin& origin = report.profile.origin;
   const analysis::Coverage& coverage = report.coverage;
@@ -64,7 +70,7 @@ std::string json_report(const analysis::Report& report) {
                      {"duration_s", seconds(report.profile.totals.duration)},
                      {"process_cpu_s", seconds(coverage.process_cpu)},
                      {"sampled_cpu_s", seconds(coverage.sampled_cpu)},
-                     {"events", {{"cpu", coverage.samples}}},
+                     {"events", event_counts(report.profile)},
                      {"lost_samples", coverage.lost_samples},
                      {"incomplete_stacks", coverage.incomplete_stacks},
                      {"truncated_stacks", coverage.truncated_stacks},

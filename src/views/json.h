@@ -11,6 +11,13 @@ namespace vmscope::views {
 /// Indented ASCII with a final newline, so that no name can drive a terminal. Invalid UTF-8 becomes U+FFFD.
 std::string json_text(const nlohmann::ordered_json& value);
 
+/// The same on one line, with no newline.
+std::string json_line(const nlohmann::ordered_json& value);
+
+inline double seconds(Nanos time) {
+  return std::chrono::duration<double>(time).count();
+}
+
 /// The keys are listed in docs/reports.md. They are a contract: add to them, but do not rename them.
 std::string json_report(const analysis::Report& report);
 

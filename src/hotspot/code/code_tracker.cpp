@@ -68,8 +68,9 @@ CodeTracker::Known* CodeTracker::notice(const CodeBlob& blob, std::optional<Nano
 
 void CodeTracker::loaded(uint64_t address, uint64_t size, Nanos time) {
   auto blob = code_cache_.read_blob(address);
-  const bool is_still_there = blob && blob->compiled && blob->code.begin == address &&
-                              (blob->compiled->is_native || blob->compiled->stubs - address == size);
+  const bool is_still_there =
+      blob && blob->compiled && blob->code.begin == address &&
+      (blob->compiled->is_native || blob->compiled->stubs - address == size || blob->code.size() == size);
   if (is_still_there && blob->compiled->state == State::kRetired) {
     // It was in use at `time`. The next survey will see that it no longer is.
     blob->compiled->state = State::kInUse;

@@ -25,7 +25,8 @@ class CodeTracker {
   /// JVM's layout is not understood.
   bool is_ready();
 
-  /// Times count from the start of the profile. `size` is that of the method's own instructions.
+  /// Times count from the start of the profile. `size` is with or without the method's stubs, as the JDK has
+  /// it.
   void loaded(uint64_t address, uint64_t size, Nanos time);
   void unloaded(uint64_t address, Nanos time);
   void generated(model::Stub stub) { notice(std::move(stub)); }

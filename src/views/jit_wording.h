@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analysis/jit_report.h"
+#include "views/wording.h"
+
+// The words of `vmscope jit`. All results are printable.
+namespace vmscope::views {
+
+/// The code, the cache, where the samples fell, and how far positions can be trusted.
+std::vector<Fact> jit_facts(const analysis::JitReport& report);
+
+/// `observed`, `inferred` or `unknown`
+std::string_view evidence_name(const analysis::InlineReason& reason);
+std::string reason_text(const analysis::JitReport::Call& call);
+
+/// What the JVM's name for a trap's reason means; empty for a rare one.
+std::string_view trap_meaning(std::string_view reason);
+
+/// `in use`, `retired` or `freed`, at the end of the recording.
+std::string state_text(const analysis::CodeIndex::Entry& entry);
+
+}  // namespace vmscope::views
