@@ -150,5 +150,12 @@ TEST_F(Program, EndsQuietlyWhenThePipeCloses) {
   EXPECT_EQ(result.out + result.err, "descend");
 }
 
+TEST_F(Program, ExportsAPerfMapOnlyFromACodeMap) {
+  expect_failure("export shop.vmscope --format perf-map -o map", 1, "vmscope record -e cpu,jit");
+  EXPECT_EQ(content("map"), std::nullopt);
+  for (const std::string option : {"--threads", "--lines", "--event cpu"})
+    expect_failure("export shop.vmscope --format perf-map " + option, 2, "does not apply to a perf map");
+}
+
 }  // namespace
 }  // namespace vmscope
