@@ -32,6 +32,7 @@ include(cmake/java.cmake)
 include(cmake/layers.cmake)
 add_subdirectory(src)
 add_subdirectory(agents/jvm)
+add_subdirectory(hsdis)
 
 if(VMSCOPE_TESTS)
   enable_testing()

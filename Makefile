@@ -9,7 +9,7 @@ JOBS ?= $(shell nproc)
 
 BUILD := $(if $(filter default,$(PRESET)),build,build-$(PRESET))
 COMPILE := cmake --build $(BUILD) --parallel $(JOBS)
-CXX_FILES = $(shell find agents bench src tests -name '*.cpp' -o -name '*.h' -o -name '*.c')
+CXX_FILES = $(shell find agents bench hsdis src tests -name '*.cpp' -o -name '*.h' -o -name '*.c')
 
 .PHONY: all configure test demo bench runtimes lint format clean
 .NOTPARALLEL:

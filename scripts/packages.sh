@@ -8,7 +8,7 @@ declare -A needs=(
   [build]="g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config nodejs:node npm:npm ca-certificates
     default-jdk-headless:javac libboost1.81-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libgmock-dev
     libgtest-dev libminizip-dev librapidcheck-dev libzstd-dev libzydis-dev nlohmann-json3-dev zlib1g-dev"
-  [test]="chromium:chromium libh2-java openjdk-17-source"
+  [test]="binutils:objdump chromium:chromium libh2-java openjdk-17-source"
   [lint]="clang-format:clang-format clang-tidy:clang-tidy"
 )
 

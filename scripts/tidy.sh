@@ -8,6 +8,6 @@ database=$1/tidy
 mkdir -p "$database"
 sed -E 's/ -Winvalid-pch -include [^ ]*cmake_pch.hxx//' "$1/compile_commands.json" >"$database/compile_commands.json"
 
-find agents bench src tests -name '*.cpp' -print0 |
+find agents bench hsdis src tests -name '*.cpp' -print0 |
   xargs -0 -n 1 -P "$2" clang-tidy -p "$database" --quiet --extra-arg=-fno-caret-diagnostics \
     --extra-arg=-Wno-unknown-warning-option

@@ -20,6 +20,7 @@ Command add_record(CLI::App& app);
 Command add_report(CLI::App& app);
 Command add_jit(CLI::App& app);
 Command add_export(CLI::App& app);
+Command add_hsdis(CLI::App& app);
 
 /// The whole program. Returns the exit status: 0 success, 1 failure, 2 wrong usage.
 int run(int argc, char** argv);

@@ -10,6 +10,7 @@
 
 #include "hotspot/attach.h"
 #include "os/error.h"
+#include "os/installation.h"
 #include "record/agent_listener.h"
 
 namespace vmscope::record {
@@ -69,15 +70,8 @@ Error refusal(int result) {
   }
 }
 
-/// It is installed beside the program.
 std::string agent_library() {
-  const fs::path library =
-      fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/vmscope/libvmscope-jvm.so";
-  if (!fs::exists(library)) {
-    throw Error(fmt::format("the agent is missing: {}", library.string()),
-                "Keep vmscope's bin and lib folders together.");
-  }
-  return library;
+  return os::bundled_library("libvmscope-jvm.so", "the agent");
 }
 
 /// Loads the agent, unless it is there, and returns what it makes of `options`.
