@@ -1,11 +1,11 @@
 #include "formats/source_files.h"
 
+#include <dirent.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <unordered_map>
 
 #include "formats/sources/text.h"
 #include "formats/sources/zip_archive.h"
@@ -56,9 +56,10 @@ class Folder final : public Root {
       return found;
     }
     if (!std::exchange(is_listed_, true)) list();
-    for (const std::string& folder : package_trees_) read(folder + '/' + path, found);
-    for (auto [file, end] = other_files_.equal_range(std::string(last_part(path))); file != end; ++file) {
-      if (file->second.ends_with('/' + path)) read(file->second, found);
+    for (const std::string& folder : package_trees_) read(folder + path, found);
+    const std::string ending = '/' + path;
+    for (const std::string& file : other_files_) {
+      if (file.ends_with(ending)) read(file, found);
     }
     return found;
   }
@@ -75,19 +76,22 @@ class Folder final : public Root {
            last_part(parent_of(parent_of(path))) == "src";
   }
 
+  /// With `readdir`, since std::filesystem takes several times as long.
   void list() {
     for (std::vector<std::string> pending{top_}; !pending.empty();) {
-      std::error_code error;
-      fs::directory_iterator entry(pending.back(), error);
+      const std::string folder = std::move(pending.back());
       pending.pop_back();
-      for (; entry != fs::directory_iterator(); entry.increment(error)) {
-        const std::string& path = entry->path().native();
-        const std::string_view name = last_part(path);
-        if (name.starts_with('.') || name == "node_modules" || entry->is_symlink(error)) continue;
-        if (entry->is_directory(error)) {
-          (is_package_tree(path) ? package_trees_ : pending).push_back(path);
+      const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
+      while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
+        const std::string_view name = entry->d_name;
+        if (name.starts_with('.') || name == "node_modules") continue;
+        std::string path = folder + entry->d_name;
+        std::error_code error;
+        if (entry->d_type == DT_UNKNOWN ? fs::is_directory(fs::symlink_status(path, error))
+                                        : entry->d_type == DT_DIR) {
+          (is_package_tree(path) ? package_trees_ : pending).push_back(path + '/');
         } else if (is_source_file(name)) {
-          other_files_.emplace(name, path);
+          other_files_.push_back(std::move(path));
         }
       }
     }
@@ -101,10 +105,10 @@ class Folder final : public Root {
     if (auto content = os::read_file(real)) found.push_back(std::move(*content));
   }
 
-  std::string top_;  ///< Ends with a slash.
+  std::string top_;  ///< Ends with a slash, as every folder here does.
   bool is_listed_ = false;
   std::vector<std::string> package_trees_;
-  std::unordered_multimap<std::string, std::string> other_files_;  ///< Paths by file name.
+  std::vector<std::string> other_files_;
 };
 
 class Archive final : public Root {
