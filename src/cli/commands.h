@@ -19,6 +19,7 @@ Command add_ps(CLI::App& app);
 Command add_record(CLI::App& app);
 Command add_report(CLI::App& app);
 Command add_jit(CLI::App& app);
+Command add_asm(CLI::App& app);
 Command add_export(CLI::App& app);
 Command add_hsdis(CLI::App& app);
 

@@ -27,14 +27,15 @@ class Lines {
   explicit Lines(const Terminal& terminal) : terminal_(terminal) {}
 
   void row(std::string_view lead, std::string_view text, fmt::text_style style = kPlain);
+  /// A row whose lead has a style of its own.
+  void add(std::string_view lead, fmt::text_style lead_style, std::string_view text,
+           fmt::text_style text_style);
   void heading(std::string_view title, std::string_view remark = {});
   void paragraph(std::string lead, std::string_view text, fmt::text_style style = kPlain);
 
   std::string take() { return std::move(text_); }
 
  private:
-  void add(std::string_view lead, fmt::text_style lead_style, std::string_view text,
-           fmt::text_style text_style);
   void append(std::string_view text, fmt::text_style style);
 
   Terminal terminal_;

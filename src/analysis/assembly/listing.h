@@ -32,9 +32,11 @@ struct Listing {
     std::string text;
     /// Of the samples whose thread would have run it next. The time mostly went to the instruction before.
     Cost cost;
+    Cost spent;  ///< The same samples, each moved to the instruction that most likely ran last.
     Role role;
     /// The name of what it calls or loads, or the value of the constant that it reads. May be empty.
     std::string note;
+    bool transfers_control = false;       ///< It is a branch, a jump, a call or a return.
     std::optional<uint32_t> jump_target;  ///< An index into `instructions`.
     uint32_t origin = 0;                  ///< An index into `origins`.
     bool is_exact = false;         ///< Otherwise `origin` is a guess: that of the next call or safepoint.
@@ -60,6 +62,7 @@ struct Listing {
 
   struct Loop {
     uint32_t header = 0;             ///< The instruction at which each pass begins.
+    uint32_t test = 0;               ///< The last branch of the program's own in a pass, or else the header.
     std::optional<uint32_t> parent;  ///< An earlier loop.
     uint32_t depth = 1;
     uint32_t size = 0;  ///< In instructions. It includes the inner loops, as does `cost`.
@@ -67,6 +70,7 @@ struct Listing {
     uint32_t vector_bits = 0;  ///< 0 unless it is vectorised.
     /// The iterations of the source's loop that one pass does, if it is known to be more than one.
     std::optional<uint32_t> unrolled;
+    bool counts_by_one = false;  ///< Which shows that it is not unrolled.
   };
 
   /// The instructions from `begin` up to `end`.

@@ -1,6 +1,6 @@
 #include "machine/x86_64/instruction.h"
 
-#include <Zydis/Zydis.h>
+#include "machine/x86_64/zydis.h"
 
 namespace vmscope::machine {
 namespace {
@@ -8,23 +8,6 @@ namespace {
 using Kind = Effect::Kind;
 using Flow = Instruction::Flow;
 using Operands = std::span<const ZydisDecodedOperand>;
-
-const ZydisDecoder& decoder() {
-  static const ZydisDecoder instance = [] {
-    ZydisDecoder made;
-    ZydisDecoderInit(&made, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return made;
-  }();
-  return instance;
-}
-
-/// kNone for anything but a whole general register.
-Register general(ZydisRegister reg) {
-  constexpr std::array kByEncoding = {kRax, kRcx, kRdx, kRbx, kRsp, kRbp, kRsi, kRdi,
-                                      kR8,  kR9,  kR10, kR11, kR12, kR13, kR14, kR15};
-  const auto index = static_cast<size_t>(reg - ZYDIS_REGISTER_RAX);
-  return index < kByEncoding.size() ? kByEncoding[index] : Effect::kNone;
-}
 
 Register register_of(const ZydisDecodedOperand& operand) {
   return operand.type == ZYDIS_OPERAND_TYPE_REGISTER ? general(operand.reg.value) : Effect::kNone;
@@ -97,24 +80,6 @@ Effect effect_of(const ZydisDecodedInstruction& instruction, Operands operands) 
   }
 }
 
-Flow flow_of(const ZydisDecodedInstruction& instruction) {
-  const bool relative = instruction.raw.imm[0].is_relative != 0;
-  switch (instruction.mnemonic) {
-    case ZYDIS_MNEMONIC_JMP:
-      return relative ? Flow::kJump : Flow::kIndirectJump;
-    case ZYDIS_MNEMONIC_CALL:
-      return Flow::kCall;
-    case ZYDIS_MNEMONIC_RET:
-      return Flow::kReturn;
-    case ZYDIS_MNEMONIC_HLT:
-    case ZYDIS_MNEMONIC_INT3:
-    case ZYDIS_MNEMONIC_UD2:
-      return Flow::kTrap;
-    default:
-      return relative ? Flow::kBranch : Flow::kNext;
-  }
-}
-
 }  // namespace
 
 bool Effect::writes(Register reg) const {
@@ -136,21 +101,14 @@ bool Effect::writes(Register reg) const {
 std::optional<Instruction> decode(os::PageCache& code, uint64_t address) {
   std::array<std::byte, ZYDIS_MAX_INSTRUCTION_LENGTH> bytes;
   const size_t size = code.read_some(address, bytes);
-  ZydisDecoderContext context;
-  ZydisDecodedInstruction decoded;
-  std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> storage;
-  if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder(), &context, bytes.data(), size, &decoded)) ||
-      ZYAN_FAILED(ZydisDecoderDecodeOperands(&decoder(), &context, &decoded, storage.data(),
-                                             decoded.operand_count))) {
-    return std::nullopt;
-  }
-  const Operands operands(storage.data(), decoded.operand_count);
+  Decoded decoded;
+  if (!decoded.read(std::span(bytes).first(size))) return std::nullopt;
+  const Operands operands = decoded.operands();
   Instruction instruction{.address = address,
-                          .next = address + decoded.length,
-                          .flow = flow_of(decoded),
-                          .effect = effect_of(decoded, operands)};
-  if (decoded.raw.imm[0].is_relative != 0)
-    instruction.destination = instruction.next + decoded.raw.imm[0].value.s;
+                          .next = address + decoded.instruction.length,
+                          .flow = decoded.flow(),
+                          .destination = decoded.destination(address),
+                          .effect = effect_of(decoded.instruction, operands)};
   if (instruction.flow == Flow::kIndirectJump) instruction.through = register_of(operands[0]);
   return instruction;
 }

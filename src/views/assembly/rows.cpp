@@ -1,0 +1,151 @@
+#include "views/assembly/rows.h"
+
+#include <algorithm>
+
+#include "analysis/coverage.h"
+#include "views/assembly/arrows.h"
+#include "views/assembly/wording.h"
+#include "views/text.h"
+
+namespace vmscope::views {
+namespace {
+
+using analysis::Listing;
+using Kind = analysis::Role::Kind;
+
+constexpr size_t kWidestText = 46;
+constexpr double kHotShare = 0.05;
+constexpr fmt::text_style kRole = fmt::fg(fmt::terminal_color::cyan);
+constexpr fmt::text_style kSource = fmt::fg(fmt::terminal_color::green);
+
+std::string lead(std::string_view share, std::string_view offset, bool is_guess, std::string_view margin) {
+  return fmt::format("{:>7} {:>6}{} {} ", share, offset, is_guess ? '~' : ' ', margin);
+}
+
+/// How many of the outer frames the chains have in common, as far as a reader can tell.
+size_t shared_frames(const Listing::Origin& first, const Listing::Origin& second) {
+  const auto is_same = [](const Listing::Frame& one, const Listing::Frame& other) {
+    return one.method == other.method && one.line == other.line;
+  };
+  const auto& frames = first.frames;
+  const auto end =
+      std::mismatch(frames.rbegin(), frames.rend(), second.frames.rbegin(), second.frames.rend(), is_same);
+  return end.first - frames.rbegin();
+}
+
+std::string loop_title(const Listing& listing, uint32_t number) {
+  const Listing::Loop& loop = listing.loops[number];
+  std::string title = fmt::format("Loop {}", number + 1);
+  if (loop.parent) title += fmt::format(", within loop {}", *loop.parent + 1);
+  if (loop.vector_bits != 0) title += ", vectorised";
+  if (loop.unrolled) title += fmt::format(", {} iterations in a pass", *loop.unrolled);
+  return title;
+}
+
+}  // namespace
+
+AssemblyRows::AssemblyRows(const analysis::CodeIndex& index, const Listing& listing,
+                           const SourceLines& source, const Terminal& terminal, Lines& lines)
+    : index_(index),
+      listing_(listing),
+      source_(source),
+      terminal_(terminal),
+      lines_(lines),
+      start_(index.code()[listing.compilation].start) {}
+
+std::string AssemblyRows::offset_text(uint64_t address) const {
+  const auto offset = static_cast<int64_t>(address - start_);
+  return offset < 0 ? fmt::format("-{:04x}", start_ - address) : fmt::format("{:04x}", offset);
+}
+
+std::string AssemblyRows::instruction_text(const Listing::Instruction& instruction) const {
+  const std::string& text = instruction.text;
+  if (!instruction.jump_target) return text;
+  return text.substr(0, text.rfind("0x")) +
+         offset_text(listing_.instructions[*instruction.jump_target].address);
+}
+
+std::string AssemblyRows::remark(const Listing::Instruction& instruction) const {
+  std::string text = role_name(instruction.role);
+  if (!text.empty() && !instruction.note.empty()) text += ": ";
+  text += instruction.transfers_control ? without_packages(instruction.note) : printable(instruction.note);
+  if (!text.empty() || !instruction.jump_target) return text;
+  // The trap is cold, and so not likely to be shown.
+  const analysis::Role& there = listing_.instructions[*instruction.jump_target].role;
+  return there.kind == Kind::kUncommonTrap ? "to " + role_name(there) : "";
+}
+
+void AssemblyRows::add_data(const Listing::Data& data, std::string_view margin) {
+  std::string text = data.text;
+  if (data.kind == Listing::Data::Kind::kPadding) text = format_count(data.size, "byte");
+  if (data.kind == Listing::Data::Kind::kJumpTable) text = format_count(data.size / sizeof(uint64_t), "case");
+  lines_.row(lead("", offset_text(data.address), false, margin),
+             fmt::format("({}: {})", data_name(data.kind), text), kFaint);
+}
+
+void AssemblyRows::add_origin(const Listing::Instruction& instruction, std::string_view margin) {
+  const Listing::Origin& origin = listing_.origins[instruction.origin];
+  const size_t depth = origin.frames.size();
+  const size_t shared = shown_chain_ != nullptr ? shared_frames(origin, *shown_chain_) : 0;
+  if (shared == depth && shown_chain_->frames.size() == depth) return;
+  shown_chain_ = &origin;
+
+  // Of the callers that are the same as above, one is enough to find the place.
+  const size_t count = std::min(depth - shared + 1, depth);
+  std::string chain = "; ";
+  for (size_t i = 0; i < count; ++i) chain += (i == 0 ? "" : " in ") + frame_name(index_, origin.frames[i]);
+  lines_.row(lead("", "", !instruction.is_exact, margin), count < depth ? chain + " in ..." : chain, kFaint);
+
+  std::string line = source_ ? source_(origin.frames.front()) : "";
+  std::ranges::replace(line, '\t', ' ');
+  line.erase(0, line.find_first_not_of(' '));
+  if (!line.empty())
+    lines_.row(lead("", "", !instruction.is_exact, margin), ";   " + printable(line), kSource);
+}
+
+void AssemblyRows::add_instruction(const Listing::Instruction& instruction, std::string_view margin) {
+  const double share = analysis::share(instruction.cost.time, listing_.cost.time);
+  std::string left = lead(instruction.cost.samples == 0 ? "" : format_percent(share),
+                          offset_text(instruction.address), !instruction.is_exact, margin);
+  left += fmt::format("{:<{}}  ", instruction_text(instruction), text_width_);
+  std::string right = remark(instruction);
+
+  const Listing::Origin& origin = listing_.origins[instruction.origin];
+  if (instruction.is_exact && !origin.bytecode.empty() &&
+      std::exchange(shown_bytecode_, &origin) != &origin) {
+    const std::string with_bytecode =
+        fmt::format("{}{}[{}: {}]", right, right.empty() ? "" : "  ", origin.frames.front().bci,
+                    without_packages(origin.bytecode));
+    if (left.size() + display_width(with_bytecode) <= terminal_.width.value_or(SIZE_MAX))
+      right = with_bytecode;
+  }
+  if (right.empty()) left.erase(left.find_last_not_of(' ') + 1);
+  lines_.add(left, share >= kHotShare ? kAlert : kPlain, right, instruction.role ? kRole : kFaint);
+}
+
+void AssemblyRows::add(const Listing::Region& region, bool is_whole) {
+  const auto& instructions = listing_.instructions;
+  const Arrows arrows(listing_, region);
+  const std::string blank(arrows.at(region.begin).size(), ' ');
+  text_width_ = 0;
+  for (uint32_t at = region.begin; at < region.end && text_width_ < kWidestText; ++at)
+    text_width_ = std::clamp(instruction_text(instructions[at]).size(), text_width_, kWidestText);
+  shown_chain_ = shown_bytecode_ = nullptr;
+  lines_.row(lead("Time", "Offset", false, blank) + fmt::format("{:<{}}  ", "Instruction", text_width_),
+             "Role [bytecode]", kFaint);
+
+  auto data = std::ranges::lower_bound(listing_.data, is_whole ? 0 : instructions[region.begin].address, {},
+                                       &Listing::Data::address);
+  for (uint32_t at = region.begin; at < region.end; ++at) {
+    const Listing::Instruction& instruction = instructions[at];
+    for (; data != listing_.data.end() && data->address < instruction.address; ++data)
+      add_data(*data, arrows.above(at));
+    if (instruction.loop && listing_.loops[*instruction.loop].header == at)
+      lines_.row(lead("", "", false, arrows.above(at)), loop_title(listing_, *instruction.loop), kStrong);
+    if (instruction.role.kind != Kind::kPadding) add_origin(instruction, arrows.above(at));
+    add_instruction(instruction, arrows.at(at));
+  }
+  for (; is_whole && data != listing_.data.end(); ++data) add_data(*data, blank);
+}
+
+}  // namespace vmscope::views

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "views/assembly/source_lines.h"
+#include "views/lines.h"
+
+namespace vmscope::views {
+
+/// Writes the table of a listing's instructions and data.
+class AssemblyRows {
+ public:
+  /// All must outlive it.
+  AssemblyRows(const analysis::CodeIndex& index, const analysis::Listing& listing, const SourceLines& source,
+               const Terminal& terminal, Lines& lines);
+
+  /// The column heads, then the instructions and the data between them. With `is_whole`, also the data
+  /// around.
+  void add(const analysis::Listing::Region& region, bool is_whole);
+
+ private:
+  using Listing = analysis::Listing;
+
+  std::string offset_text(uint64_t address) const;
+  std::string instruction_text(const Listing::Instruction& instruction) const;
+  std::string remark(const Listing::Instruction& instruction) const;
+  void add_data(const Listing::Data& data, std::string_view margin);
+  void add_origin(const Listing::Instruction& instruction, std::string_view margin);
+  void add_instruction(const Listing::Instruction& instruction, std::string_view margin);
+
+  const analysis::CodeIndex& index_;
+  const Listing& listing_;
+  const SourceLines& source_;
+  const Terminal& terminal_;
+  Lines& lines_;
+  uint64_t start_;
+  size_t text_width_ = 0;
+  const Listing::Origin* shown_chain_ = nullptr;
+  const Listing::Origin* shown_bytecode_ = nullptr;
+};
+
+}  // namespace vmscope::views
