@@ -37,8 +37,11 @@ foreach(tests IN ITEMS cli_test record_test)
   endif()
 endforeach()
 
-# The JNI library of NativeCalls.java.
+# Libraries that test JVMs load.
 vmscope_jni_library(vmscope_native_calls programs/native_calls.cpp)
 target_compile_options(vmscope_native_calls PRIVATE -O2 -fno-optimize-sibling-calls)
-add_dependencies(record_test vmscope_native_calls)
-target_compile_definitions(record_test PRIVATE VMSCOPE_NATIVE_CALLS="$<TARGET_FILE:vmscope_native_calls>")
+vmscope_jni_library(vmscope_inline_oracle programs/inline_oracle.cpp)
+add_dependencies(record_test vmscope_native_calls vmscope_inline_oracle)
+target_compile_definitions(record_test PRIVATE
+  VMSCOPE_NATIVE_CALLS="$<TARGET_FILE:vmscope_native_calls>"
+  VMSCOPE_INLINE_ORACLE="$<TARGET_FILE:vmscope_inline_oracle>")

@@ -104,6 +104,20 @@ std::optional<CodeBlob> CodeCache::read_blob(uint64_t address) {
   return blob && blob->code.contains(address) ? std::move(blob) : std::nullopt;
 }
 
+std::vector<bool> CodeCache::still_live(std::span<const CodeBlob* const> blobs) const {
+  std::vector<uint64_t> blocks;
+  for (const CodeBlob* blob : blobs) blocks.push_back(blob->header - block_size_);
+  std::vector<bool> live;
+  RemoteObject::for_each(vm_.memory(), blocks, block_size_ + nmethod_size_, [&](const RemoteObject& block) {
+    const CompiledMethod& before = *blobs[live.size()]->compiled;
+    const CompiledMethod now = read_compiled(block.from(block_size_));
+    live.push_back(block[used_] != 0 && now.compile_id == before.compile_id && now.method == before.method &&
+                   now.state != CompiledMethod::State::kDead);
+  });
+  live.resize(blobs.size());
+  return live;
+}
+
 std::vector<uint64_t> CodeCache::blocks_of(const Heap& heap) const {
   constexpr uint64_t kMostSegments = 1 << 26;
   const VmStructs& structs = vm_.structs();

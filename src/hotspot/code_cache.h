@@ -67,6 +67,9 @@ class CodeCache {
   bool contains(uint64_t address) { return heap_of(address) != nullptr; }
   /// The blob that is at `address` now.
   std::optional<CodeBlob> read_blob(uint64_t address);
+  /// Whether each of these compiled methods is still there and not dead. Then the methods that it names are
+  /// too.
+  std::vector<bool> still_live(std::span<const CodeBlob* const> blobs) const;
   /// Calls `visit` for every blob, in the order of each heap, and tells how full the heaps are.
   /// Blobs that come or go meanwhile may be missed, and a new one may not be filled in yet.
   std::vector<model::CodeHeapUse> survey(const std::function<void(CodeBlob)>& visit);

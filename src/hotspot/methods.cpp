@@ -38,10 +38,10 @@ Methods::Methods(const Vm& vm, model::Frames& frames) : vm_(vm), frames_(frames)
       {"ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table"});
 }
 
-void Methods::begin_batch(bool some_may_have_gone) {
-  era_is_new_ = some_may_have_gone;
+void Methods::begin_batch(Reclamation::News news) {
+  era_is_new_ = news.check_methods;
+  stable_since_ = news.stable_since;
   if (era_is_new_) ++era_;
-  just_replaced_.clear();
   // The addresses of unloaded methods may never come up again.
   if (era_is_new_ && methods_.size() >= size_to_clean_at_) {
     constexpr size_t kFew = 1000;
@@ -53,7 +53,7 @@ void Methods::begin_batch(bool some_may_have_gone) {
 
 template <typename Known>
 void Methods::forget_unloaded(boost::unordered_flat_map<uint64_t, Known>& known) const {
-  // One that was in use just now is kept, so that its successor is seen to be in doubt.
+  // One that was in use just now is likely to be there still.
   constexpr uint32_t kRecentEras = 10;
   std::vector<uint64_t> addresses;
   std::vector<const os::Fingerprint*> fingerprints;
@@ -81,19 +81,17 @@ const Known* Methods::find_in(boost::unordered_flat_map<uint64_t, Known>& known,
     Known& entry = found->second;
     if (std::exchange(entry.checked_in, era_) == era_ || entry.fingerprint.holds(vm_.memory())) return &entry;
     known.erase(found);
-    if (era_is_new_) just_replaced_.insert(address);
+    has_replaced_ = era_is_new_;
   }
   std::optional<Known> entry = read_anew();
   return entry ? &known.emplace(address, std::move(*entry)).first->second : nullptr;
 }
 
 const Method* Methods::find(uint64_t address) {
+  has_replaced_ = false;
   const Entry* entry =
       address % sizeof(uint64_t) == 0 ? find_in(methods_, address, [&] { return read(address); }) : nullptr;
-  if (entry == nullptr) return nullptr;
-  const bool is_in_doubt = !just_replaced_.empty() &&
-                           (just_replaced_.contains(address) || just_replaced_.contains(entry->method.pool));
-  return is_in_doubt ? nullptr : &entry->method;
+  return entry != nullptr ? &entry->method : nullptr;
 }
 
 std::optional<Methods::Class> Methods::read_class(uint64_t pool_address) const {
@@ -108,6 +106,7 @@ std::optional<Methods::Class> Methods::read_class(uint64_t pool_address) const {
                           : source_in_class_ ? vm_.read(holder, *source_in_class_)
                                              : 0;
   if (source != 0) found.source_file = from_modified_utf8(symbols_.pool_entry(pool_address, source));
+  found.known_since = os::now();
   return found;
 }
 
@@ -134,6 +133,8 @@ std::optional<Methods::Entry> Methods::read(uint64_t address) {
       .pool = pool,
       .bytecodes = bytecodes,
       .bytecode_size = static_cast<uint32_t>(constants[code_size_]),
+      .known_since = holder->known_since,
+      .is_successor = has_replaced_,
   };
   if ((constants[flags_] & has_lines_) != 0)
     entry.method.lines = read_lines(bytecodes + constants[code_size_], end);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
+#include "hotspot/reclamation.h"
 #include "hotspot/symbols.h"
 #include "model/code_map.h"
 #include "model/frames.h"
@@ -17,6 +16,8 @@ struct Method {
   uint64_t bytecodes = 0;  ///< Their address, which the interpreter's bcp points into.
   uint32_t bytecode_size = 0;
   model::LineTable lines;
+  Nanos known_since{};        ///< When its class was first read, by os::now().
+  bool is_successor = false;  ///< Another had its address a moment before that.
 };
 
 /// Reads methods by their address, and remembers them for as long as that is safe.
@@ -32,14 +33,18 @@ class Methods {
   /// Null if no method is there. The result is valid until the next call.
   const Method* find(uint64_t address);
 
-  /// Call before each batch of samples. If methods may have been freed since the last, each is checked again
-  /// on its next use. One that has just given way to another is not found in this batch: a sample could mean
-  /// either.
-  void begin_batch(bool some_may_have_gone);
+  /// Call before each batch of samples. If methods may have been freed, each is checked again on its next
+  /// use.
+  void begin_batch(Reclamation::News news);
 
-  /// Whether an address at which nothing is found may have been a method's when the batch's samples were
-  /// taken.
-  bool some_may_have_gone() const { return era_is_new_; }
+  /// Whether a sample of that time that has the method's address means this method, and not one that was
+  /// unloaded before we could look.
+  bool was_there_at(const Method& method, Nanos time) const {
+    return time >= method.known_since || (time >= stable_since_ && !method.is_successor);
+  }
+
+  /// Whether an address at which nothing is found may have been a method's at that time.
+  bool some_may_have_gone(Nanos time) const { return era_is_new_ || time < stable_since_; }
 
  private:
   struct Entry {
@@ -51,6 +56,7 @@ class Methods {
   struct Class {
     std::string name;
     std::string source_file;
+    Nanos known_since{};
     os::Fingerprint fingerprint;
     uint32_t checked_in = 0;
   };
@@ -80,7 +86,8 @@ class Methods {
   size_t size_to_clean_at_ = 0;
   uint32_t era_ = 1;
   bool era_is_new_ = false;
-  boost::unordered_flat_set<uint64_t> just_replaced_;
+  bool has_replaced_ = false;  // Within one `find`.
+  Nanos stable_since_{};
 };
 
 }  // namespace vmscope::hotspot

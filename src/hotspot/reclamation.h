@@ -9,23 +9,37 @@ class Reclamation {
  public:
   explicit Reclamation(const Vm& vm);
 
-  /// Call once before each batch of samples. True if what was learnt about methods must be checked again.
-  bool methods_may_have_gone();
+  struct News {
+    /// Methods may have been freed and their addresses taken, so what is known of each must be checked again.
+    bool check_methods = false;
+    /// No class has been unloaded between this time and now.
+    Nanos stable_since{};
+  };
+  /// What has happened since the last call.
+  News look();
 
   /// False only if there has lately been no sign of any freeing. That costs a read or two.
   bool is_under_way();
 
  private:
+  struct ClassCounts {
+    uint64_t loaded = 0;
+    uint64_t unloaded = 0;
+  };
+
   void find_counters();
-  std::optional<uint64_t> unloaded_classes();
+  std::optional<ClassCounts> count_classes();
 
   const Vm& vm_;
   Field heap_, collections_, can_redefine_;
   std::optional<uint64_t> code_cycles_;
-  std::optional<std::array<uint64_t, 2>> unload_counters_;
+  std::optional<std::array<uint64_t, 4>> class_counters_;
   int searches_left_ = 20;
 
-  std::array<uint64_t, 2> earlier_counts_{};
+  std::optional<ClassCounts> looked_counts_;
+  uint64_t looked_collections_ = 0;
+  Nanos looked_at_{}, stable_since_{};
+
   std::optional<uint64_t> last_unloaded_, last_cycle_;
   Nanos unloaded_at_{}, cycle_at_{};
 };

@@ -6,23 +6,34 @@ namespace vmscope::hotspot {
 
 Sites::Sites(const Vm& vm, Methods& methods, model::Frames& frames)
     : vm_(vm),
+      methods_(methods),
       code_cache_(vm),
       debug_layout_(vm.structs()),
       modules_(vm.process(), vm.memory()),
       builder_(vm, code_cache_, methods, frames) {}
 
-void Sites::begin_batch() {
+void Sites::begin_batch(Nanos oldest) {
   ++batch_;
+  oldest_ = oldest;
 
   for (const auto& [number, region] : forgotten_) free_numbers_.push_back(number);
   unconfirmed_.clear();
   forgotten_.clear();
   just_replaced_.clear();
+  grown_.clear();
 }
 
-void Sites::use_first_time(uint32_t region) {
-  unconfirmed_.push_back({region, last_used_[region] + 1 == batch_});
-  last_used_[region] = batch_;
+void Sites::use_slowly(uint32_t number) {
+  Region& region = *regions_[number];
+  if (region.listed_in != batch_)
+    unconfirmed_.push_back({number, std::exchange(region.listed_in, batch_) + 1 == batch_});
+  if (region.known_since <= oldest_) last_used_[number] = batch_;
+  if (region.known_since <= sample_time_) return;
+  const auto* generated = std::get_if<GeneratedCode>(&region.code);
+  if (generated == nullptr || !generated->blob.compiled) return;
+  const Method* method = methods_.find(generated->blob.compiled->method);
+  is_in_doubt_ = is_in_doubt_ || sample_time_ < region.others_until || method == nullptr ||
+                 !methods_.was_there_at(*method, sample_time_);
 }
 
 const Site* Sites::find(uint64_t pc, Arrival arrival) {
@@ -52,6 +63,7 @@ const Site* Sites::add(uint64_t pc, Arrival arrival) {
   auto site = std::visit([&](auto& code) { return builder_.build(code, pc, arrival); }, region.code);
   if (!site) return nullptr;
   site->region = *number;
+  if (compiled_code_of(*site) != nullptr) grown_.push_back(*number);
   const auto& [key, stored] =
       region.sites.emplace_back(key_of(pc, arrival), std::make_unique<Site>(std::move(*site)));
   sites_.emplace(key, stored.get());
@@ -85,8 +97,9 @@ std::optional<uint32_t> Sites::region_of(uint64_t pc) {
   regions_[number] = std::move(region);
   regions_by_end_.emplace(range.end, number);
   // It could be freed while it is being read, so it is confirmed like any other.
-  last_used_[number] = batch_;
-  unconfirmed_.push_back({number, true});
+  regions_[number]->listed_in = batch_ - 1;
+  last_used_[number] = 0;
+  use(number);
   return number;
 }
 
@@ -95,8 +108,16 @@ std::unique_ptr<Sites::Region> Sites::read_region(uint64_t pc) {
     const auto blob = code_cache_.read_blob(pc);
     if (!blob) return nullptr;
     GeneratedCode code{.blob = *blob};
-    if (blob->compiled) code.debug_info.emplace(vm_, debug_layout_, *blob);
-    return std::make_unique<Region>(Region{blob->code, std::move(code), blob->fingerprint});
+    if (!blob->compiled)
+      return std::make_unique<Region>(Region{blob->code, std::move(code), blob->fingerprint});
+    code.debug_info.emplace(vm_, debug_layout_, *blob);
+    const CodePast past = history_ ? history_(*blob) : CodePast();
+    return std::make_unique<Region>(Region{blob->code,
+                                           std::move(code),
+                                           blob->fingerprint,
+                                           {},
+                                           past.since.value_or(os::now()),
+                                           past.others_until});
   }
   auto module = modules_.load(pc);
   if (!module) return nullptr;
@@ -120,9 +141,29 @@ bool Sites::has_successor(const Region& region) {
          });
 }
 
-bool Sites::confirm() {
+/// Code stays in the cache for a while after its classes have gone, and others may have taken their
+/// addresses. False if new sites were named from such code.
+bool Sites::forget_dead_code() {
+  std::ranges::sort(grown_);
+  grown_.erase(std::unique(grown_.begin(), grown_.end()), grown_.end());
+  std::erase_if(grown_, [&](uint32_t region) { return !regions_[region]; });
+  std::vector<const CodeBlob*> blobs;
+  for (const uint32_t region : grown_) blobs.push_back(&std::get<GeneratedCode>(regions_[region]->code).blob);
+  const std::vector<bool> is_live = code_cache_.still_live(blobs);
+  for (size_t i = 0; i < grown_.size(); ++i) {
+    if (is_live[i]) continue;
+    just_replaced_.push_back(blobs[i]->code);
+    forget(grown_[i]);
+  }
+  return std::ranges::count(is_live, false) == 0;
+}
+
+bool Sites::confirm(bool classes_were_unloaded) {
+  const bool names_hold = !classes_were_unloaded || forget_dead_code();
+  grown_.clear();
   // A region that another has replaced within this batch needs no reading.
-  bool all_hold = std::erase_if(unconfirmed_, [&](Use use) { return !regions_[use.region]; }) == 0;
+  bool all_hold =
+      std::erase_if(unconfirmed_, [&](Use use) { return !regions_[use.region]; }) == 0 && names_hold;
   std::vector<const os::Fingerprint*> fingerprints(unconfirmed_.size());
   std::ranges::transform(unconfirmed_, fingerprints.begin(),
                          [&](Use use) { return &regions_[use.region]->fingerprint; });
@@ -130,8 +171,10 @@ bool Sites::confirm() {
   for (size_t i = 0; i < holds.size(); ++i) {
     if (holds[i]) continue;
     const auto [region, in_last_batch_too] = unconfirmed_[i];
-    // If it went while these samples were taken, they are its own unless it has a successor already.
-    const bool is_in_doubt = !in_last_batch_too || has_successor(*regions_[region]);
+    // If it went while these samples were taken, they are its own unless it has had a successor. With its
+    // class, that
+    // can have come and gone.
+    const bool is_in_doubt = !in_last_batch_too || classes_were_unloaded || has_successor(*regions_[region]);
     if (is_in_doubt && in_last_batch_too) just_replaced_.push_back(regions_[region]->range);
     all_hold = all_hold && !is_in_doubt;
 

@@ -112,7 +112,7 @@ bool StackWalk::step_interpreted() {
   const auto method = slot_or(layout::kMethodSlot, registers_[layout::kMethod]);
   const auto bcp = slot_or(layout::bcp_slot(context_.feature_version), std::nullopt);
   if (!add_interpreted_frame(method, bcp) && !below_deoptimization_) {
-    if (!context_.methods.some_may_have_gone()) return false;
+    if (!context_.methods.some_may_have_gone(snapshot_.time)) return false;
     out_.push_back(context_.frames.intern_marker(model::marker::kUnknownMethod));
   }
   const auto caller_sp = slot_or(layout::kCallerSpSlot, registers_[layout::kCallerSp]);
@@ -124,7 +124,7 @@ bool StackWalk::step_interpreted() {
 bool StackWalk::add_interpreted_frame(std::optional<uint64_t> method_address,
                                       std::optional<uint64_t> saved_bcp) {
   const Method* method = method_address ? context_.methods.find(*method_address) : nullptr;
-  if (method == nullptr) return false;
+  if (method == nullptr || !context_.methods.was_there_at(*method, snapshot_.time)) return false;
   uint64_t bci = 0;
   if (saved_bcp && !method->is_native) {
     // The frame's copy is only brought up to date for calls. JDK 8 holds a bci there during a collection.

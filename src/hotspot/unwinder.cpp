@@ -19,13 +19,36 @@ Unwinder::Unwinder(const Vm& vm, model::Frames& frames, model::Stacks& stacks)
       wrapper_last_sp_(vm.structs().offset_of({"JavaCallWrapper::_anchor"}) +
                        vm.structs().offset_of({"JavaFrameAnchor::_last_Java_sp"})) {}
 
-std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snapshot> snapshots) {
-  sites_.begin_batch();
-  methods_.begin_batch(reclamation_.methods_may_have_gone());
-  if (snapshots.empty()) return {};
-  if (plain_roots_.size() > kMostRoots) plain_roots_.clear();
+void Unwinder::walk(const machine::Snapshot& snapshot) {
   const StackWalk::Context context{sites_,          methods_, frames_, plain_roots_, vm_.feature_version(),
                                    wrapper_last_sp_};
+  const size_t begin = batch_frames_.size();
+  sites_.begin_sample(snapshot.time);
+  const Site* top = sites_.find(snapshot.registers.pc(), Arrival::kInterrupted);
+  const CodeBlob* code = top != nullptr ? sites_.compiled_code_of(*top) : nullptr;
+  Result result{.compile_id = code != nullptr ? std::optional(code->compiled->compile_id) : std::nullopt};
+  StackWalk walk(context, snapshot, batch_frames_);
+  result.truncated = walk.run() == StackWalk::End::kTruncated;
+  result.stack_used = walk.stack_used();
+  result.has_java_frames = walk.saw_java();
+  if (sites_.is_in_doubt()) {
+    batch_frames_.resize(begin);
+    batch_frames_.push_back(frames_.intern_marker(model::marker::kIncomplete));
+    result = {.has_java_frames = true};
+  }
+  results_.push_back(result);
+  batch_ends_.push_back(batch_frames_.size());
+}
+
+std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snapshot> snapshots) {
+  Nanos oldest = Nanos::max();
+  for (const machine::Snapshot& snapshot : snapshots) oldest = std::min(oldest, snapshot.time);
+  sites_.begin_batch(oldest);
+  Reclamation::News news = reclamation_.look();
+  methods_.begin_batch(news);
+  stable_since_ = news.stable_since;
+  if (snapshots.empty()) return {};
+  if (plain_roots_.size() > kMostRoots) plain_roots_.clear();
 
   constexpr int kMostAttempts = 8;
   bool confirmed = false;
@@ -33,19 +56,10 @@ std::span<const Unwinder::Result> Unwinder::unwind(std::span<const machine::Snap
     batch_frames_.clear();
     batch_ends_.clear();
     results_.clear();
-    for (const machine::Snapshot& snapshot : snapshots) {
-      const Site* top = sites_.find(snapshot.registers.pc(), Arrival::kInterrupted);
-      const CodeBlob* code = top != nullptr ? sites_.compiled_code_of(*top) : nullptr;
-      const auto compile_id = code != nullptr ? std::optional(code->compiled->compile_id) : std::nullopt;
-      StackWalk walk(context, snapshot, batch_frames_);
-      const bool truncated = walk.run() == StackWalk::End::kTruncated;
-      results_.push_back({.stack_used = walk.stack_used(),
-                          .truncated = truncated,
-                          .has_java_frames = walk.saw_java(),
-                          .compile_id = compile_id});
-      batch_ends_.push_back(batch_frames_.size());
-    }
-    confirmed = sites_.confirm();
+    for (const machine::Snapshot& snapshot : snapshots) walk(snapshot);
+    const Nanos stable_before = std::exchange(news, reclamation_.look()).stable_since;
+    if (news.check_methods) methods_.begin_batch(news);
+    confirmed = sites_.confirm(news.stable_since > oldest) && news.stable_since == stable_before;
   }
   if (!confirmed || vm_.memory().gone()) return {};
 

@@ -24,12 +24,18 @@ class Unwinder {
   Unwinder(const Vm& vm, model::Frames& frames, model::Stacks& stacks);
 
   /// One result for each snapshot, valid until the next call; none at all if the JVM's memory is gone.
-  /// The snapshots are all those taken since the last call, which should be recent: code that was both
-  /// created and replaced in between cannot be told from its successor.
+  /// The snapshots are all those taken since the last call, and should be recent: what is freed before it has
+  /// been read has no name.
   std::span<const Result> unwind(std::span<const machine::Snapshot> snapshots);
 
   /// Whether snapshots may wait a little: the JVM is not freeing what they will be named from.
   bool can_wait() { return !reclamation_.is_under_way(); }
+
+  /// Whether snapshots should wait as little as can be: the JVM has just unloaded classes, and may well go
+  /// on.
+  bool is_urgent() const { return os::now() - stable_since_ < std::chrono::seconds(1); }
+
+  void use_history(CodeHistory history) { sites_.use_history(std::move(history)); }
 
   /// What has been learnt of methods. It is as fresh as the last `unwind`.
   Methods& methods() { return methods_; }
@@ -37,6 +43,8 @@ class Unwinder {
   std::string native_function_at(uint64_t address);
 
  private:
+  void walk(const machine::Snapshot& snapshot);
+
   const Vm& vm_;
   model::Frames& frames_;
   model::Stacks& stacks_;
@@ -44,6 +52,7 @@ class Unwinder {
   Methods methods_;
   Sites sites_;
   uint64_t wrapper_last_sp_;
+  Nanos stable_since_{};
   boost::unordered_flat_set<uint64_t> plain_roots_;
 
   std::vector<model::FrameId> batch_frames_;

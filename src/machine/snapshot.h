@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/x86_64/registers.h"
+#include "os/clock.h"
 #include "os/remote_memory.h"
 
 namespace vmscope::machine {
@@ -10,6 +11,7 @@ struct Snapshot {
   Registers registers;
   os::CopiedBytes stack;          ///< From the stack pointer up.
   bool stack_may_be_cut = false;  ///< The copy may have stopped before the oldest frames.
+  Nanos time{};                   ///< By os::now().
 };
 
 /// A snapshot's stack, as unwinding reads it.

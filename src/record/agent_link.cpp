@@ -105,10 +105,11 @@ bool AgentLink::take(const wire::RingReader::Record& record, Batch& batch) {
       if (!sample || sample->weight_ns == 0 || sample->weight_ns > kHeaviestSample) return false;
       const auto registers =
           machine::Registers::from_signal_context(std::as_bytes(std::span(sample->registers)));
-      batch.samples.push_back(
-          {sample->tid, Nanos(sample->time_ns), Nanos(sample->weight_ns), /*from_timer=*/true});
-      batch.snapshots.push_back(
-          {registers, {registers.sp(), record.payload.subspan(sizeof *sample)}, sample->stack_is_cut != 0});
+      batch.samples.push_back({sample->tid, Nanos(sample->weight_ns), /*from_timer=*/true});
+      batch.snapshots.push_back({registers,
+                                 {registers.sp(), record.payload.subspan(sizeof *sample)},
+                                 sample->stack_is_cut != 0,
+                                 Nanos(sample->time_ns)});
       handler_time_ += Nanos(sample->handler_ns);
       return true;
     }

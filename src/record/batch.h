@@ -13,7 +13,7 @@ namespace vmscope::record {
 struct Batch {
   struct Sample {
     uint32_t tid;
-    Nanos time;  ///< By os::now().
+
     Nanos weight;
     bool from_timer;
   };

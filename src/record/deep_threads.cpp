@@ -28,7 +28,7 @@ void DeepThreads::add(const Batch::Sample& raw, const machine::Snapshot& snapsho
   }
   // An inherited event cannot be switched off for one thread, so its samples keep coming.
   if (!raw.from_timer) {
-    if (raw.time < thread.since) {
+    if (snapshot.time < thread.since) {
       (truncated ? thread.held : out_).push_back(sample);
     } else if (thread.timer == Timer::kAwaited) {
       thread.spare.push_back(sample);

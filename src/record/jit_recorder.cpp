@@ -29,9 +29,22 @@ JitRecorder::JitRecorder(Context context, const Settings& settings)
     : context_(std::move(context)),
       tracker_(context_.vm, context_.unwinder, context_.profile, settings.code_of,
                is_starting(context_.agent)) {
+  context_.unwinder.use_history([this](const hotspot::CodeBlob& blob) { return past_of(blob); });
   if (settings.recompile)
     recompilation_.emplace(context_.jvm, context_.vm, context_.agent, context_.profile, *settings.recompile,
                            context_.note);
+}
+
+bool JitRecorder::has_notices() const {
+  return context_.agent != nullptr && context_.agent->follows_code();
+}
+
+hotspot::CodePast JitRecorder::past_of(const hotspot::CodeBlob& blob) {
+  if (!is_ready_) return {};
+  const hotspot::CodePast past = tracker_.past_of(blob, os::now() - context_.start);
+  // Surveys alone tell only within seconds when code was replaced, which would put too many samples in doubt.
+  return {past.since ? std::optional(*past.since + context_.start) : std::nullopt,
+          has_notices() ? past.others_until + context_.start : 0ns};
 }
 
 bool JitRecorder::is_ready() {
@@ -44,13 +57,24 @@ bool JitRecorder::is_ready() {
   return is_ready_;
 }
 
-void JitRecorder::take(const Batch::CodeNotice& notice) {
-  const Nanos time = std::clamp(notice.time, context_.start, os::now()) - context_.start;
-  if (notice.type == wire::RecordType::kCodeLoad) return tracker_.loaded(notice.address, notice.size, time);
-  if (notice.type == wire::RecordType::kCodeUnload) return tracker_.unloaded(notice.address, time);
-  const bool is_replayed = !is_starting(context_.agent) && next_survey_ == 0ns;
-  tracker_.generated({notice.name, notice.address, static_cast<uint32_t>(notice.size),
-                      is_replayed ? std::nullopt : std::optional(time)});
+void JitRecorder::take(std::span<const Batch::CodeNotice> notices) {
+  boost::unordered_flat_map<uint64_t, const Batch::CodeNotice*> latest_loads;
+  for (const Batch::CodeNotice& notice : notices) {
+    if (notice.type == wire::RecordType::kCodeLoad) latest_loads[notice.address] = &notice;
+  }
+  const bool stubs_are_replayed = !is_starting(context_.agent) && next_survey_ == 0ns;
+  for (const Batch::CodeNotice& notice : notices) {
+    const Nanos now = os::now() - context_.start;
+    const Nanos time = std::clamp(notice.time, context_.start, context_.start + now) - context_.start;
+    if (notice.type == wire::RecordType::kCodeLoad) {
+      tracker_.loaded(notice.address, notice.size, time, latest_loads[notice.address] == &notice, now);
+    } else if (notice.type == wire::RecordType::kCodeUnload) {
+      tracker_.unloaded(notice.address, time);
+    } else {
+      tracker_.generated({notice.name, notice.address, static_cast<uint32_t>(notice.size),
+                          stubs_are_replayed ? std::nullopt : std::optional(time)});
+    }
+  }
 }
 
 void JitRecorder::before_unwinding(const Batch& batch, bool last) {
@@ -60,8 +84,8 @@ void JitRecorder::before_unwinding(const Batch& batch, bool last) {
       std::ranges::copy(batch.code_notices, std::back_inserter(early_notices_));
     return;
   }
-  for (const Batch::CodeNotice& notice : std::exchange(early_notices_, {})) take(notice);
-  for (const Batch::CodeNotice& notice : batch.code_notices) take(notice);
+  take(std::exchange(early_notices_, {}));
+  take(batch.code_notices);
   const Nanos now = os::now();
   if (!last && (now < next_survey_ || traps_are_due_)) return;
   const Nanos cpu_before = os::thread_cpu_time();
@@ -87,9 +111,9 @@ void JitRecorder::after_unwinding(bool last) {
     const Nanos cpu_before = os::thread_cpu_time();
     tracker_.count_traps(os::now() - context_.start);
     survey_cost_ += os::thread_cpu_time() - cpu_before;
-    const bool has_notices = context_.agent != nullptr && context_.agent->follows_code();
+
     next_survey_ += std::max(kShortestSurveyPeriod,
-                             survey_cost_ * (has_notices ? kIdleFactor : kIdleFactorWithoutNotices));
+                             survey_cost_ * (has_notices() ? kIdleFactor : kIdleFactorWithoutNotices));
     traps_are_due_ = false;
   }
   // It looks for its methods among those that are compiled, so it needs the first survey's.

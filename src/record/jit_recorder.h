@@ -22,6 +22,8 @@ class JitRecorder {
   };
 
   JitRecorder(Context context, const Settings& settings);
+  JitRecorder(const JitRecorder&) = delete;
+  ~JitRecorder() { context_.unwinder.use_history({}); }
 
   /// In each step: this, then the unwinder, `place_of` for its results, and `after_unwinding`.
   void before_unwinding(const Batch& batch, bool last);
@@ -33,8 +35,10 @@ class JitRecorder {
   bool is_behind() const { return is_behind_; }
 
  private:
+  bool has_notices() const;
+  hotspot::CodePast past_of(const hotspot::CodeBlob& blob);
   bool is_ready();
-  void take(const Batch::CodeNotice& notice);
+  void take(std::span<const Batch::CodeNotice> notices);
 
   Context context_;
   hotspot::CodeTracker tracker_;

@@ -18,10 +18,10 @@ void PerfEngine::read(Batch& batch, Nanos process_cpu) {
       .sample =
           [&](const os::PerfSampler::Sample& sample) {
             const auto registers = machine::Registers::from_perf(sample.registers);
-            batch.samples.push_back(
-                {thread_ids_.own_id(sample.tid), sample.time, sample.period, /*from_timer=*/false});
+            batch.samples.push_back({thread_ids_.own_id(sample.tid), sample.period, /*from_timer=*/false});
             // Besides its size limit, the kernel stops at a page that is not there, as in an unused buffer.
-            batch.snapshots.push_back({registers, {registers.sp(), sample.stack}, /*stack_may_be_cut=*/true});
+            batch.snapshots.push_back(
+                {registers, {registers.sp(), sample.stack}, /*stack_may_be_cut=*/true, sample.time});
           },
       .thread_renamed =
           [&](pid_t tid, std::string_view name) {

@@ -9,7 +9,7 @@
 namespace vmscope::record {
 namespace {
 
-constexpr size_t kMostClasses = 10;
+constexpr size_t kMostClasses = 5;
 
 }  // namespace
 

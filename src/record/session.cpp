@@ -18,8 +18,9 @@ using namespace std::chrono_literals;
 constexpr Nanos kStepPeriod = 50ms;
 constexpr Nanos kQuietStepPeriod = 100ms;
 
-/// With no agent to hold up its exit, a short-lived JVM takes its last samples with it.
-constexpr Nanos kYoungStepPeriod = 5ms;
+/// With no agent to hold up its exit, a short-lived JVM takes its last samples with it. So does a class that
+/// is unloaded.
+constexpr Nanos kUrgentStepPeriod = 5ms;
 constexpr Nanos kYouth = 1s;
 /// Also the longest that samples wait. With a step on top, it is still less than a second.
 constexpr Nanos kFlushPeriod = 750ms;
@@ -109,8 +110,10 @@ bool Session::step() {
   if (now >= end_) return false;
   const bool is_behind = jit_ && jit_->is_behind();
   const bool can_wait = !perf_ && !is_behind && unwinder_.can_wait() && !agent_->has_news();
-  const bool young = !agent_ && now - start_ < kYouth;
-  next_step_ = std::min(end_, now + (can_wait ? kQuietStepPeriod : young ? kYoungStepPeriod : kStepPeriod));
+  const bool is_urgent = (!agent_ && now - start_ < kYouth) || unwinder_.is_urgent();
+  next_step_ = std::min(end_, now + (can_wait    ? kQuietStepPeriod
+                                     : is_urgent ? kUrgentStepPeriod
+                                                 : kStepPeriod));
   if (can_wait && now < next_flush_) return true;
 
   if (!drain(/*last=*/false)) return false;
@@ -158,19 +161,21 @@ void Session::store(std::span<const hotspot::Unwinder::Result> results) {
   const Nanos now = os::now();
   for (size_t i = 0; i < results.size(); ++i) {
     const Batch::Sample& raw = batch_.samples[i];
+    const machine::Snapshot& snapshot = batch_.snapshots[i];
 
-    model::CpuSample sample{.time = std::clamp(raw.time, start_, now) - start_,
+    model::CpuSample sample{.time = std::clamp(snapshot.time, start_, now) - start_,
                             .weight = raw.weight,
                             .thread = threads_.note_sample(raw.tid, results[i]),
                             .stack = results[i].stack};
-    if (jit_) sample.place = jit_->place_of(batch_.snapshots[i], results[i], sample.time);
-    if (!raw.from_timer && !copy_size_.admit(batch_.snapshots[i], results[i], sample)) continue;
+    if (jit_) sample.place = jit_->place_of(snapshot, results[i], sample.time);
+    if (!raw.from_timer && !copy_size_.admit(snapshot, results[i], sample)) continue;
     if (deep_threads_) {
-      deep_threads_->add(raw, batch_.snapshots[i], results[i].truncated, sample);
+      deep_threads_->add(raw, snapshot, results[i].truncated, sample);
     } else {
       profile_.cpu_samples.push_back(sample);
     }
-    if (progress_.first_sample == 0ns || raw.time < progress_.first_sample) progress_.first_sample = raw.time;
+    if (progress_.first_sample == 0ns || snapshot.time < progress_.first_sample)
+      progress_.first_sample = snapshot.time;
     progress_.timer_samples += raw.from_timer ? 1 : 0;
   }
 }

@@ -35,7 +35,34 @@ CodeTracker::KnownByStart::iterator CodeTracker::find(uint64_t address, int32_t 
   return address < known->second.end && known->second.compile_id == compile_id ? known : known_.end();
 }
 
+CodeTracker::KnownByStart::iterator CodeTracker::first_overlapping(AddressRange range) {
+  auto known = known_.lower_bound(range.begin);
+  if (known != known_.begin() && std::prev(known)->second.end > range.begin) --known;
+  return known != known_.end() && known->first < range.end ? known : known_.end();
+}
+
+void CodeTracker::vacate(AddressRange range, Nanos time) {
+  constexpr std::chrono::seconds kOldestSample{3};
+  while (!vacated_.empty() && vacated_.front().second < time - kOldestSample) vacated_.pop_front();
+  vacated_.emplace_back(range, time);
+}
+
+CodePast CodeTracker::past_of(const CodeBlob& blob, Nanos time) {
+  CodePast past;
+  if (const auto known = find(blob.code.begin, blob.compiled->compile_id); known != known_.end()) {
+    past.since = known->second.created.value_or(Nanos());
+  } else if (first_overlapping(blob.code) != known_.end()) {
+    past.others_until = time;
+  }
+  for (const auto& [range, until] : vacated_) {
+    if (range.begin < blob.code.end && blob.code.begin < range.end)
+      past.others_until = std::max(past.others_until, until);
+  }
+  return past;
+}
+
 CodeTracker::KnownByStart::iterator CodeTracker::forget(KnownByStart::iterator known, Nanos time) {
+  vacate({known->first, known->second.end}, time);
   if (const auto id = known->second.id) {
     map_.endings.push_back(
         {*id, CodeEnding::Kind::kFreed, std::max(time, known->second.created.value_or(time))});
@@ -51,11 +78,9 @@ CodeTracker::Known* CodeTracker::notice(const CodeBlob& blob, std::optional<Nano
     return nullptr;
   auto found = find(blob.code.begin, blob.compiled->compile_id);
   if (found == known_.end()) {
-    auto old = known_.lower_bound(blob.code.begin);
-    if (old != known_.begin() && std::prev(old)->second.end > blob.code.begin) --old;
-    while (old != known_.end() && old->first < blob.code.end) old = forget(old, time);
-    found =
-        known_.emplace_hint(old, blob.code.begin, Known{blob.code.end, blob.compiled->compile_id, created});
+    for (auto old = first_overlapping(blob.code); old != known_.end() && old->first < blob.code.end;)
+      old = forget(old, time);
+    found = known_.emplace(blob.code.begin, Known{blob.code.end, blob.compiled->compile_id, created}).first;
     waiting_.push_back({blob});
   }
   Known& known = found->second;
@@ -66,17 +91,17 @@ CodeTracker::Known* CodeTracker::notice(const CodeBlob& blob, std::optional<Nano
   return &known;
 }
 
-void CodeTracker::loaded(uint64_t address, uint64_t size, Nanos time) {
-  auto blob = code_cache_.read_blob(address);
+void CodeTracker::loaded(uint64_t address, uint64_t size, Nanos time, bool is_latest, Nanos now) {
+  auto blob = is_latest ? code_cache_.read_blob(address) : std::nullopt;
   const bool is_still_there =
       blob && blob->compiled && blob->code.begin == address &&
       (blob->compiled->is_native || blob->compiled->stubs - address == size || blob->code.size() == size);
-  if (is_still_there && blob->compiled->state == State::kRetired) {
-    // It was in use at `time`. The next survey will see that it no longer is.
-    blob->compiled->state = State::kInUse;
-  }
-  if ((!is_still_there || notice(*blob, time, time) == nullptr) && !known_.contains(address))
-    ++map_.missed_compilations;
+  // It was in use at `time`. A survey will see if it no longer is.
+  if (is_still_there && blob->compiled->state == State::kRetired) blob->compiled->state = State::kInUse;
+  if (is_still_there && notice(*blob, time, time) != nullptr) return;
+  vacate({address, address + size}, now);
+  const auto known = known_.find(address);
+  if (known == known_.end() || !known->second.created) ++map_.missed_compilations;
 }
 
 void CodeTracker::unloaded(uint64_t address, Nanos time) {
@@ -135,14 +160,13 @@ CodeTracker::Draft CodeTracker::read(CodeBlob blob, const Known& known, bool is_
 
 void CodeTracker::commit(std::vector<Draft> drafts) {
   constexpr int kMostAttempts = 3;
-  std::vector<const os::Fingerprint*> fingerprints(drafts.size());
-  std::ranges::transform(drafts, fingerprints.begin(),
-                         [](const Draft& draft) { return &draft.blob.fingerprint; });
-  const std::vector<bool> holds = os::Fingerprint::check(vm_.memory(), fingerprints);
+  std::vector<const CodeBlob*> blobs(drafts.size());
+  std::ranges::transform(drafts, blobs.begin(), [](const Draft& draft) { return &draft.blob; });
+  const std::vector<bool> is_live = code_cache_.still_live(blobs);
   for (size_t i = 0; i < drafts.size(); ++i) {
     Draft& draft = drafts[i];
     const auto found = find(draft.blob.code.begin, draft.blob.compiled->compile_id);
-    if (!holds[i] || found == known_.end()) continue;
+    if (!is_live[i] || found == known_.end()) continue;
     Known& known = found->second;
     if (!known.id && draft.compilation) {
       known.id = model::CompilationId{compilation_count_++};

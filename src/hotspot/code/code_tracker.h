@@ -27,10 +27,14 @@ class CodeTracker {
 
   /// Times count from the start of the profile. `size` is with or without the method's stubs, as the JDK has
   /// it.
-  void loaded(uint64_t address, uint64_t size, Nanos time);
+  /// `is_latest` is false if there is already a later notice for the address.
+  void loaded(uint64_t address, uint64_t size, Nanos time, bool is_latest, Nanos now);
   void unloaded(uint64_t address, Nanos time);
   void generated(model::Stub stub) { notice(std::move(stub)); }
   void survey(Nanos time);
+
+  /// Only as good as the notices. Its times count from the start of the profile too.
+  CodePast past_of(const CodeBlob& blob, Nanos time);
 
   /// For a sample that the unwinder has found in compiled code. That code is then kept.
   model::CodePlace place_of(uint64_t pc, int32_t compile_id, Nanos time);
@@ -70,6 +74,8 @@ class CodeTracker {
   Known* notice(const CodeBlob& blob, std::optional<Nanos> created, Nanos time);
   KnownStub& notice(model::Stub stub);
   KnownByStart::iterator forget(KnownByStart::iterator known, Nanos time);
+  void vacate(AddressRange range, Nanos time);
+  KnownByStart::iterator first_overlapping(AddressRange range);
   Draft read(CodeBlob blob, const Known& known, bool is_sampled);
   void commit(std::vector<Draft> drafts);
 
@@ -85,6 +91,8 @@ class CodeTracker {
   std::optional<TrapCounters> traps_;
 
   KnownByStart known_;
+  std::deque<std::pair<AddressRange, Nanos>>
+      vacated_;  // Lately, with the latest time at which that can have been.
   std::deque<Waiting> waiting_;
   std::vector<Waiting> retries_;                                               // Wait until the next step.
   boost::unordered_flat_map<std::pair<uint64_t, uint32_t>, KnownStub> stubs_;  // By start and size.
