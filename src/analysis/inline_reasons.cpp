@@ -59,12 +59,14 @@ std::optional<std::string> InlineReasons::logged_message(const CompiledCall& cal
   return message;
 }
 
-/// By the state of the call instruction where the machine code is at hand, and otherwise by the samples.
+/// The machine code, where it is at hand, shows the call as it was at the first sample. It may have met more
+/// classes since.
 bool InlineReasons::is_megamorphic(const CompiledCall& call) const {
   using Mark = MachineCode::Mark;
   constexpr size_t kMostInlinedReceivers = 2;
   const std::string_view callee = simple_name(frames_[call.callees[0].function].name);
   bool was_found = false;
+  bool has_cache = false;
   bool has_stub = false;
   for_each_host(call, [&](CompilationId id) {
     const MachineCode* bytes = index_[id].machine_code;
@@ -78,11 +80,13 @@ bool InlineReasons::is_megamorphic(const CompiledCall& call) const {
       const JavaMethod& caller = code_[code_[id].scopes[position->scope].method];
       if (caller.function != call.caller || caller.lines.line_at(position->bci) != call.line) continue;
       was_found = true;
+      has_cache = has_cache || mark.kind == Mark::Kind::kCachedCall;
       has_stub = has_stub || mark.kind == Mark::Kind::kMegamorphicCall;
     }
     return was_found;
   });
-  return was_found ? has_stub : call.is_dispatched || call.callees.size() > kMostInlinedReceivers;
+  return has_stub ||
+         ((has_cache || !was_found) && (call.is_dispatched || call.callees.size() > kMostInlinedReceivers));
 }
 
 /// Nothing if methods of different sizes may be meant.

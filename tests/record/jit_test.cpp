@@ -79,7 +79,7 @@ TEST_P(Jit, ExplainsCallsAndDeoptimisationsAfterALateAttach) {
   EXPECT_THAT(big.value("reason", ""),
               testing::MatchesRegex("too big: [0-9]+ bytes of bytecode, and C2 inlines at most 325 .*"));
   const json many = row_with(all["not_inlined"], {{"caller", kKernels + "callsMany"}});
-  EXPECT_THAT(many.value("reason", ""), HasSubstr("megamorphic"));
+  EXPECT_THAT(many.value("reason", ""), HasSubstr("megamorphic")) << many;
   EXPECT_EQ(row_with(all["not_inlined"], {{"caller", kKernels + "callsSmall"}}), json::object());
   EXPECT_GT(all["coarse_samples"], 0);
 

@@ -72,7 +72,16 @@ Mark OperandNames::object(uint64_t address) const {
 
 Mark OperandNames::java_call(uint64_t destination, bool has_inline_cache) {
   Mark mark{.kind = has_inline_cache ? Kind::kCachedCall : Kind::kDirectCall};
-  const auto blob = code_cache_.read_blob(destination);
+  auto blob = code_cache_.read_blob(destination);
+  if (blob && blob->name == "InlineCacheBuffer") {
+    // Until the next safepoint, a call that has changed goes through a stub: it loads the cache's value and
+    // jumps.
+    os::PageCache code(vm_.memory(), 512);
+    const auto load = machine::decode(code, destination);
+    const auto jump = load ? machine::decode(code, load->next) : std::nullopt;
+    destination = jump ? jump->destination : 0;
+    blob = code_cache_.read_blob(destination);
+  }
   if (blob && blob->name == "vtable chunks") mark.kind = Kind::kMegamorphicCall;
   // A call of an interpreted method leads to a stub within the caller.
   if (blob && blob->compiled && destination < blob->compiled->stubs &&
