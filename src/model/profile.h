@@ -6,6 +6,8 @@
 #include "model/code_map.h"
 #include "model/frames.h"
 #include "model/stacks.h"
+#include "model/thread_dump.h"
+#include "model/thread_events.h"
 #include "os/clock.h"
 
 namespace vmscope::model {
@@ -82,6 +84,8 @@ struct Profile {
   Table<ThreadId, Thread> threads;
   std::vector<CpuSample> cpu_samples;
   CodeMap code;
+  ThreadActivity activity;
+  std::vector<ThreadDump> dumps;
   /// Sentences that a reader of the results must see: what was not recorded or not read, and why.
   std::vector<std::string> notes;
 };
