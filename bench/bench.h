@@ -28,4 +28,7 @@ bool measure_size(const Settings& settings, size_t samples);
 /// The wait and the memory that attaching to a large JVM costs.
 bool measure_late_attach(const Settings& settings);
 
+/// How long the commands on compiled code take.
+bool measure_jit(const Settings& settings, int methods);
+
 }  // namespace vmscope::bench

@@ -47,12 +47,12 @@ class Attempt {
 bool measure_late_attach(const Settings& settings) {
   Results results("Late attach to a busy JVM (async-profiler: until `asprof start` returns)");
   const Nanos window = settings.window.value_or(kWindow);
-  const auto vmscope = [&] {
+  const auto vmscope = [&](const char* row, const char* events) {
     Attempt attempt(settings);
-    VmscopeRun run(attempt.target(), kDefaultInterval);
+    VmscopeRun run(attempt.target(), kDefaultInterval, events);
     std::this_thread::sleep_for(window);
     const double growth = attempt.growth();
-    attempt.report(results, kVmscope, run.stop().first_sample, growth);
+    attempt.report(results, row, run.stop().first_sample, growth);
   };
   const auto async_profiler = [&] {
     Attempt attempt(settings);
@@ -63,12 +63,10 @@ bool measure_late_attach(const Settings& settings) {
     run.stop();
   };
 
-  std::vector<Contender> contenders{{kVmscope, vmscope}};
+  std::vector<Contender> contenders{{kVmscope, [&] { vmscope(kVmscope, "cpu"); }},
+                                    {kVmscopeByDefault, [&] { vmscope(kVmscopeByDefault, kDefaultEvents); }}};
   if (!settings.asprof.empty()) contenders.push_back({kAsyncProfiler, async_profiler});
-  const bool worked = interleave(settings.rounds, contenders);
-  results.add_ratio("Ratio", kVmscope, kAsyncProfiler);
-  results.print();
-  return worked;
+  return compare(settings.rounds, contenders, results, kAsyncProfiler);
 }
 
 }  // namespace vmscope::bench

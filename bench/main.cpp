@@ -16,6 +16,7 @@ int run(int argc, char** argv) {
   std::string java;
   double seconds = 0;
   size_t samples = 100'000;
+  int methods = 20'000;
 
   CLI::App app(
       "Measures vmscope beside the floors, JFR and, if ASPROF_HOME names a build of it, async-profiler.\n"
@@ -33,6 +34,8 @@ int run(int argc, char** argv) {
   const CLI::App* javac = app.add_subcommand("javac", "Overhead and quality on javac compiling in a loop");
   const CLI::App* h2 = app.add_subcommand("h2", "Overhead and quality on the H2 database");
   const CLI::App* attach = app.add_subcommand("attach", "Late attach to a JVM with 24,000 classes");
+  CLI::App* jit = app.add_subcommand("jit", "The time that `jit` and `asm` take");
+  jit->add_option("--methods", methods, "Compiled methods to list")->capture_default_str();
   CLI::App* size = app.add_subcommand("size", "Bytes a sample in one long recording of javac");
   size->add_option("--samples", samples, "Record until there are this many")->capture_default_str();
   try {
@@ -57,6 +60,7 @@ int run(int argc, char** argv) {
   if (all || *javac) worked &= measure_workload(settings, Workload::kJavac);
   if (all || *h2) worked &= measure_workload(settings, Workload::kH2);
   if (all || *attach) worked &= measure_late_attach(settings);
+  if (all || *jit) worked &= measure_jit(settings, methods);
   if (*size) worked &= measure_size(settings, samples);
   return worked ? 0 : 1;
 }

@@ -14,15 +14,6 @@ namespace {
 /// Where Debian's libh2-java puts it.
 constexpr const char* kH2Jar = "/usr/share/java/h2.jar";
 
-std::string output_of(const test::Command& command) {
-  const test::Result result = test::run(command);
-  if (result.status != 0) {
-    throw Error(
-        fmt::format("{} ended with status {}: {}{}", command[0], result.status, result.out, result.err));
-  }
-  return result.out;
-}
-
 test::Command java_command(const test::Jdk& jdk, const std::string& temporary_folder,
                            const std::vector<std::string>& arguments) {
   test::Command command{jdk.java, "-Djava.io.tmpdir=" + temporary_folder, "-cp",
@@ -32,6 +23,15 @@ test::Command java_command(const test::Jdk& jdk, const std::string& temporary_fo
 }
 
 }  // namespace
+
+std::string output_of(const test::Command& command) {
+  const test::Result result = test::run(command);
+  if (result.status != 0) {
+    throw Error(
+        fmt::format("{} ended with status {}: {}{}", command[0], result.status, result.out, result.err));
+  }
+  return result.out;
+}
 
 int64_t number_after(std::string_view text, std::string_view key) {
   const size_t start = text.find(key);
@@ -49,8 +49,8 @@ Target::~Target() {
   child_.wait();
 }
 
-VmscopeRun::VmscopeRun(const Target& target, Nanos interval)
-    : recorder_({test::vmscope_path(), "record", "-e", "cpu", "-i",
+VmscopeRun::VmscopeRun(const Target& target, Nanos interval, const std::string& events)
+    : recorder_({test::vmscope_path(), "record", "-e", events, "-i",
                  fmt::format("{:.0f}us", microseconds(interval)), "-o", path_, target.pid()},
                 {.environment = {"VMSCOPE_STATS=1"}, .deadline = kDeadline}) {}
 
@@ -92,22 +92,18 @@ AsyncProfilerTotals AsyncProfilerRun::stop() {
 }
 
 JfrRun::JfrRun(const Settings& settings, const Target& target, std::chrono::milliseconds interval)
-    : java_(settings.jdk.java), pid_(target.pid()) {
+    : jdk_(settings.jdk), pid_(target.pid()) {
   const std::string configuration = folder_.write(
       "samples.jfc", fmt::format(R"(<configuration version="2.0"><event name="jdk.ExecutionSample">)"
                                  R"(<setting name="enabled">true</setting>)"
                                  R"(<setting name="period">{} ms</setting></event></configuration>)",
                                  interval.count()));
-  output_of({tool("jcmd"), pid_, "JFR.start", "name=bench", "settings=" + configuration});
+  output_of({jdk_.tool("jcmd"), pid_, "JFR.start", "name=bench", "settings=" + configuration});
 }
 
 int64_t JfrRun::stop() {
-  output_of({tool("jcmd"), pid_, "JFR.stop", "name=bench", "filename=" + folder_ / "bench.jfr"});
-  return number_after(output_of({tool("jfr"), "summary", folder_ / "bench.jfr"}), "jdk.ExecutionSample");
-}
-
-std::string JfrRun::tool(const char* name) const {
-  return std::filesystem::path(java_).replace_filename(name);
+  output_of({jdk_.tool("jcmd"), pid_, "JFR.stop", "name=bench", "filename=" + folder_ / "bench.jfr"});
+  return number_after(output_of({jdk_.tool("jfr"), "summary", folder_ / "bench.jfr"}), "jdk.ExecutionSample");
 }
 
 }  // namespace vmscope::bench

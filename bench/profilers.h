@@ -17,7 +17,12 @@ constexpr std::chrono::milliseconds kDefaultInterval{10};
 constexpr std::chrono::hours kDeadline{3};
 
 constexpr const char* kVmscope = "vmscope";
+constexpr const char* kDefaultEvents = "cpu,jit";
+constexpr const char* kVmscopeByDefault = "vmscope, default events";
 constexpr const char* kAsyncProfiler = "async-profiler";
+
+/// What a command prints.
+std::string output_of(const test::Command& command);
 
 /// The whole number that follows `key` in `text`.
 int64_t number_after(std::string_view text, std::string_view key);
@@ -51,7 +56,7 @@ struct Recording {
 /// `vmscope record`, which may take a moment to get going.
 class VmscopeRun {
  public:
-  VmscopeRun(const Target& target, Nanos interval);
+  VmscopeRun(const Target& target, Nanos interval, const std::string& events = "cpu");
 
   /// The recorder's own CPU time so far.
   Nanos cpu_time();
@@ -90,10 +95,8 @@ class JfrRun {
   int64_t stop();
 
  private:
-  std::string tool(const char* name) const;
-
   test::TempDir folder_;
-  std::string java_;
+  test::Jdk jdk_;
   std::string pid_;
 };
 

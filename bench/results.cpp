@@ -78,4 +78,12 @@ bool interleave(int rounds, std::vector<Contender> contenders) {
   return contenders.size() == starters;
 }
 
+bool compare(int rounds, const std::vector<Contender>& contenders, Results& results,
+             const std::string& peer) {
+  const bool worked = interleave(rounds, contenders);
+  results.add_ratio("Ratio", contenders.front().name, peer);
+  results.print();
+  return worked;
+}
+
 }  // namespace vmscope::bench

@@ -38,4 +38,9 @@ struct Contender {
 /// Error is reported on stderr and drops out. Returns whether none did.
 bool interleave(int rounds, std::vector<Contender> contenders);
 
+/// Interleaves the contenders, which add to `results`, and prints those with the ratio of the first to
+/// `peer`.
+bool compare(int rounds, const std::vector<Contender>& contenders, Results& results,
+             const std::string& peer = {});
+
 }  // namespace vmscope::bench

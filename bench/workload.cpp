@@ -24,7 +24,7 @@ double percent(Nanos part, Nanos whole) {
   return 100 * microseconds(part) / microseconds(whole);
 }
 
-void add_quality(Results& results, const Recording& recording) {
+void add_quality(Results& results, const char* row, const Recording& recording) {
   const model::Profile& profile = recording.profile;
   Nanos sampled{};
   double application = 0;
@@ -37,10 +37,10 @@ void add_quality(Results& results, const Recording& recording) {
     if (frames.empty() || profile.frames.name(frames.front()) == model::marker::kIncomplete) ++incomplete;
   }
   const auto samples = static_cast<double>(profile.cpu_samples.size());
-  results.add(kVmscope, "samples", samples);
-  results.add(kVmscope, "% incomplete", 100 * incomplete / application);
-  results.add(kVmscope, "% of CPU time sampled", percent(sampled, profile.totals.process_cpu));
-  results.add(kVmscope, "bytes a sample", static_cast<double>(recording.file_size) / samples);
+  results.add(row, "samples", samples);
+  results.add(row, "% incomplete", 100 * incomplete / application);
+  results.add(row, "% of CPU time sampled", percent(sampled, profile.totals.process_cpu));
+  results.add(row, "bytes a sample", static_cast<double>(recording.file_size) / samples);
 }
 
 }  // namespace
@@ -49,17 +49,17 @@ bool measure_workload(const Settings& settings, Workload workload) {
   Results results(fmt::format("{}, at the default interval (async-profiler: its stack walk alone)",
                               workload == Workload::kJavac ? "javac compiling in a loop" : "H2"));
   const Nanos window = settings.window.value_or(kWindow);
-  const auto vmscope = [&] {
+  const auto vmscope = [&](const char* row, const char* events) {
     const Target target = start(settings, workload);
-    VmscopeRun run(target, kDefaultInterval);
+    VmscopeRun run(target, kDefaultInterval, events);
     std::this_thread::sleep_for(kWarmUp);
     const Nanos cpu_before = run.cpu_time();
     std::this_thread::sleep_for(window);
     const Nanos cpu = run.cpu_time() - cpu_before;
     const Recording recording = run.stop();
-    results.add(kVmscope, kHandlerColumn, microseconds(recording.handler_time));
-    results.add(kVmscope, kRecorderColumn, percent(cpu, window));
-    add_quality(results, recording);
+    results.add(row, kHandlerColumn, microseconds(recording.handler_time));
+    results.add(row, kRecorderColumn, percent(cpu, window));
+    add_quality(results, row, recording);
   };
   const auto async_profiler = [&] {
     const Target target = start(settings, workload);
@@ -68,12 +68,10 @@ bool measure_workload(const Settings& settings, Workload workload) {
     results.add(kAsyncProfiler, kHandlerColumn, microseconds(run.stop().stack_walk_time));
   };
 
-  std::vector<Contender> contenders{{kVmscope, vmscope}};
+  std::vector<Contender> contenders{{kVmscope, [&] { vmscope(kVmscope, "cpu"); }},
+                                    {kVmscopeByDefault, [&] { vmscope(kVmscopeByDefault, kDefaultEvents); }}};
   if (!settings.asprof.empty()) contenders.push_back({kAsyncProfiler, async_profiler});
-  const bool worked = interleave(settings.rounds, contenders);
-  results.add_ratio("Ratio", kVmscope, kAsyncProfiler);
-  results.print();
-  return worked;
+  return compare(settings.rounds, contenders, results, kAsyncProfiler);
 }
 
 bool measure_size(const Settings& settings, size_t samples) {
@@ -90,11 +88,9 @@ bool measure_size(const Settings& settings, size_t samples) {
       cpu = run.cpu_time() - cpu_before;  // Throws if the recorder has ended.
     } while (run.samples_so_far() < samples);
     results.add(kVmscope, kRecorderColumn, percent(cpu, os::now() - start));
-    add_quality(results, run.stop());
+    add_quality(results, kVmscope, run.stop());
   };
-  const bool worked = interleave(1, {{kVmscope, vmscope}});
-  results.print();
-  return worked;
+  return compare(1, {{kVmscope, vmscope}}, results);
 }
 
 }  // namespace vmscope::bench

@@ -41,6 +41,18 @@ class Recorder {
       sample.time -= sample.time % (profile_.origin.cpu_interval / 10);
       samples_.push_back(sample);
     }
+    const auto keep = [](auto& all, const auto& rows) { all.insert(all.end(), rows.begin(), rows.end()); };
+    const CodeMap& added = profile_.code;
+    code_.setup = added.setup;
+    code_.heaps = added.heaps;
+    keep(code_.methods, added.methods);
+    keep(code_.compilations, added.compilations);
+    keep(code_.endings, added.endings);
+    keep(code_.stubs, added.stubs);
+    keep(code_.stub_endings, added.stub_endings);
+    keep(code_.machine_code, added.machine_code);
+    keep(code_.traps, added.traps);
+    keep(code_.decisions, added.decisions);
     writer_.append(profile_, changed);
   }
 
@@ -48,6 +60,7 @@ class Recorder {
   Profile expected() const {
     Profile profile = profile_;
     profile.cpu_samples = samples_;
+    profile.code = code_;
     return profile;
   }
 
@@ -81,6 +94,48 @@ class Recorder {
     return stack;
   }
 
+  /// One row of every kind.
+  CodePlace add_code() {
+    CodeMap& code = profile_.code;
+    if (!code.setup)
+      code.setup = {.collector = any_text(), .compact_headers = true, .trap_reasons = {any_text()}};
+    code.heaps = {{any_text(), random_(), random_()}};
+    const auto row = static_cast<uint32_t>(code_.methods.size() + code.methods.size());
+    const Nanos time(random_());
+    const uint32_t size = 1 + below(5);
+    code.methods.push_back({profile_.frames[any_frame()].function,
+                            any_text(),
+                            below(100),
+                            below(2) == 0,
+                            {{{below(9), below(9)}}}});
+    code.compilations.push_back({below(99),
+                                 below(5),
+                                 below(2) == 0 ? std::optional(below(9)) : std::nullopt,
+                                 true,
+                                 uint64_t{random_()} << 15,
+                                 size,
+                                 time,
+                                 {{JavaMethodId{row}}, {JavaMethodId{below(row + 1)}, 0, -1}}});
+    code.endings.push_back({CompilationId{below(row + 1)}, CodeEnding::Kind::kFreed, time});
+    code.stubs.push_back({any_text(), random_(), size});
+    code.stub_endings.push_back({row, time});
+    code.machine_code.push_back({CompilationId{row},
+                                 any_text(),
+                                 std::string(size, 'x'),
+                                 1,
+                                 2,
+                                 3,
+                                 4,
+                                 5,
+                                 6,
+                                 7,
+                                 {{size, 1, -1, any_text()}},
+                                 {{0, MachineCode::Mark::kLastKind, any_text()}}});
+    code.traps.push_back({JavaMethodId{row}, 0, below(256)});
+    code.decisions.push_back({below(99), any_text(), below(99), any_text(), any_text()});
+    return {CompilationId{row}, below(size)};
+  }
+
   void change(std::vector<ThreadId>& changed) {
     const auto any_thread = [this] { return ThreadId{below(profile_.threads.size())}; };
     switch (profile_.threads.size() == 0 ? 0 : below(16)) {
@@ -102,14 +157,15 @@ class Recorder {
         break;
       default:
         const Nanos weight = below(8) == 0 ? Nanos(random_()) : 4ms * below(4);
-        profile_.cpu_samples.push_back(
-            {profile_.totals.duration + Nanos(random_()) - 1s, weight, any_thread(), any_stack()});
+        profile_.cpu_samples.push_back({profile_.totals.duration + Nanos(random_()) - 1s, weight,
+                                        any_thread(), any_stack(), below(8) == 0 ? add_code() : CodePlace()});
     }
   }
 
   std::mt19937 random_;
   Profile profile_;
   std::vector<CpuSample> samples_;
+  CodeMap code_;
   os::Fd file_{memfd_create("recording", MFD_ALLOW_SEALING | MFD_CLOEXEC)};
   RecordingWriter writer_{os::Fd(dup(file_.get())), "test.vmscope"};
 };
@@ -133,7 +189,8 @@ bool same_data(const Profile& left, const Profile& right) {
       return false;
   }
   return left.origin == right.origin && left.totals == right.totals &&
-         left.cpu_samples == right.cpu_samples && std::ranges::equal(left.threads, right.threads) &&
+         left.cpu_samples == right.cpu_samples && left.code == right.code &&
+         std::ranges::equal(left.threads, right.threads) &&
          same_rows<FunctionId>(left.frames, right.frames, left.frames.function_count()) &&
          same_rows<FrameId>(left.frames, right.frames, left.frames.frame_count());
 }
@@ -141,7 +198,8 @@ bool same_data(const Profile& left, const Profile& right) {
 bool has_valid_ids(const Profile& profile) {
   bool valid = std::ranges::all_of(profile.cpu_samples, [&](const CpuSample& sample) {
     return index(sample.thread) < profile.threads.size() && index(sample.stack) < profile.stacks.size() &&
-           sample.weight >= 0ns;
+           sample.weight >= 0ns &&
+           (!sample.place || index(sample.place.compilation) < profile.code.compilations.size());
   });
   for (uint32_t id = 1; id < profile.stacks.size(); ++id) {
     valid = valid && index(profile.stacks.parent(StackId{id})) < id &&

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <regex>
@@ -20,10 +19,6 @@ namespace {
 using namespace model;
 using namespace std::chrono_literals;
 using testing::IsEmpty;
-
-std::string tool(const Jdk& jdk, const char* name) {
-  return std::filesystem::path(jdk.java).parent_path() / name;
-}
 
 std::unique_ptr<Recording> record_briefly(pid_t pid, const Words& options) {
   const TempDir folder;
@@ -127,8 +122,7 @@ void expect_listed(const Profile& profile, const std::string& code_list) {
 /// Compares the bytecodes of one class's positions with javap's listing.
 void expect_bytecodes(const Profile& profile, const Jdk& jdk, const std::string& type) {
   std::map<std::string, std::map<int32_t, std::string>> listed;  // By descriptor and name.
-  std::istringstream lines(
-      run({tool(jdk, "javap"), "-J-XX:TieredStopAtLevel=1", "-c", "-p", "-s", type}).out);
+  std::istringstream lines(run({jdk.tool("javap"), "-J-XX:TieredStopAtLevel=1", "-c", "-p", "-s", type}).out);
   const std::regex instruction(
       R"( +(\d+): ([a-z]\w*)(?:.*// (?:Field|Method|InterfaceMethod|class) (.*))?.*)");
   std::string name, key;
@@ -181,7 +175,7 @@ TEST_P(CodeMaps, OfJavacEqualTheJvmsOwnAccounts) {
       hotspot::load_agent(hotspot::find_jvm(javac.pid()), no_flags, VMSCOPE_INLINE_ORACLE, folder / "oracle"),
       0);
   const auto jcmd = [&](const char* command) {
-    return run({tool(jdk(), "jcmd"), std::to_string(javac.pid()), command}).out;
+    return run({jdk().tool("jcmd"), std::to_string(javac.pid()), command}).out;
   };
   const std::string code_list = jdk().version >= 11 ? jcmd("Compiler.codelist") : "";
   const auto recording = record_briefly(javac.pid(), {"-d", "10ms", "--code", "."});

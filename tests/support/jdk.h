@@ -13,6 +13,10 @@ struct Jdk {
   std::string java;  ///< The launcher's path; empty if this JDK is not installed.
 
   std::string name() const { return "jdk" + std::to_string(version); }
+  /// The path of `jcmd`, `jstack` or another of its programs.
+  std::string tool(const std::string& tool_name) const {
+    return java.substr(0, java.rfind('/') + 1) + tool_name;
+  }
   /// Why this JDK cannot run the test programs, if it cannot.
   std::optional<std::string> absence() const;
   /// `java -cp CLASSPATH` and then `arguments`: options, a class from tests/programs, its arguments.
