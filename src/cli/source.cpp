@@ -62,7 +62,13 @@ Source::Source(const SourceOptions& options)
 
 model::Profile Source::load(record::Settings settings) const {
   settings.duration = duration_;
-  return pid_ ? record_briefly(*pid_, settings) : formats::read_source(path_);
+  if (pid_) return record_briefly(*pid_, settings);
+  model::Profile profile = formats::read_source(path_);
+  if (profile.origin.engine.empty() && !profile.dumps.empty()) {
+    throw Error(path_ + " is a thread dump, not a recording",
+                fmt::format("`vmscope threads {}` reads it.", path_));
+  }
+  return profile;
 }
 
 }  // namespace vmscope::cli

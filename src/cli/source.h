@@ -28,7 +28,7 @@ class Source {
 
   /// Empty for a process.
   const std::string& path() const { return path_; }
-  /// `settings` are for a process; the duration is the options'.
+  /// `settings` are for a process; the duration is the options'. Throws Error for a thread dump.
   model::Profile load(record::Settings settings = {}) const;
 
  private:

@@ -1,7 +1,7 @@
 #include "hotspot/methods.h"
 
 #include "hotspot/compressed_stream.h"
-#include "hotspot/java_names.h"
+#include "model/java_names.h"
 
 namespace vmscope::hotspot {
 namespace {
@@ -100,12 +100,12 @@ std::optional<Methods::Class> Methods::read_class(uint64_t pool_address) const {
   const uint64_t holder = noted(pool, holder_, found.fingerprint);
   const uint64_t name = vm_.read(holder, class_name_);
   found.fingerprint.add(holder + class_name_.offset, name);
-  found.name = class_display_name(symbols_.text(name, &found.fingerprint));
+  found.name = model::class_display_name(symbols_.text(name, &found.fingerprint));
   if (found.name.empty()) return std::nullopt;
   const uint64_t source = source_in_pool_    ? pool[*source_in_pool_]
                           : source_in_class_ ? vm_.read(holder, *source_in_class_)
                                              : 0;
-  if (source != 0) found.source_file = from_modified_utf8(symbols_.pool_entry(pool_address, source));
+  if (source != 0) found.source_file = model::from_modified_utf8(symbols_.pool_entry(pool_address, source));
   found.known_since = os::now();
   return found;
 }
@@ -127,8 +127,8 @@ std::optional<Methods::Entry> Methods::read(uint64_t address) {
   const std::string name = symbols_.pool_entry(pool, constants[name_index_], &entry.fingerprint);
   if (name.empty()) return std::nullopt;
   entry.method = {
-      .function =
-          frames_.intern(model::Function{holder->name + '.' + from_modified_utf8(name), holder->source_file}),
+      .function = frames_.intern(
+          model::Function{holder->name + '.' + model::from_modified_utf8(name), holder->source_file}),
       .is_native = (method[access_flags_] & kNativeFlag) != 0,
       .pool = pool,
       .bytecodes = bytecodes,
@@ -142,7 +142,7 @@ std::optional<Methods::Entry> Methods::read(uint64_t address) {
     Method& found = entry.method;
     found.row = model::JavaMethodId{row_count_++};
     rows_->push_back({found.function,
-                      from_modified_utf8(symbols_.pool_entry(pool, constants[signature_index_])),
+                      model::from_modified_utf8(symbols_.pool_entry(pool, constants[signature_index_])),
                       found.bytecode_size, found.is_native, found.lines});
   }
   return entry;

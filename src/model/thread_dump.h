@@ -21,8 +21,9 @@ struct LockUse {
     kParkedOn = 4,    ///< `parking to wait for`
     kOwned = 5,       ///< Under `Locked ownable synchronizers`; `frame` means nothing.
     kEliminated = 6,  ///< `eliminated`: the JIT has proved that no other thread can want it.
+    kClassInit = 7,   ///< `waiting on the Class initialization monitor for` the class that `type` names.
   };
-  static constexpr Kind kLastKind = Kind::kEliminated;
+  static constexpr Kind kLastKind = Kind::kClassInit;
 
   Kind kind{};
   uint32_t frame = 0;   ///< 0 is the newest of the thread's frames.

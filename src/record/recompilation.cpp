@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "hotspot/java_names.h"
+#include "model/java_names.h"
 #include "os/error.h"
 #include "record/agent_loader.h"
 
@@ -65,7 +65,7 @@ void Recompilation::start_log() {
 
 void Recompilation::discard_code(const std::set<std::string>& classes) {
   std::vector<std::string> names(classes.size());
-  std::ranges::transform(classes, names.begin(), hotspot::class_display_name);
+  std::ranges::transform(classes, names.begin(), model::class_display_name);
   if (classes.size() > kMostClasses) {
     return note_(
         fmt::format("Nothing is recompiled: `{}` matches methods of {} classes, such as {} and {}. Give more "
@@ -88,7 +88,7 @@ void Recompilation::discard_code(const std::set<std::string>& classes) {
     try {
       retransform_class(jvm_, vm_, type);
     } catch (const Error& error) {
-      note_(fmt::format("{} may not be recompiled: {}.", hotspot::class_display_name(type), error.what()));
+      note_(fmt::format("{} may not be recompiled: {}.", model::class_display_name(type), error.what()));
     }
   }
 }

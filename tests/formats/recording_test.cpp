@@ -369,8 +369,9 @@ TEST(Source, IsToldFromItsContent) {
   EXPECT_THAT(refusal(folder.write("newer", newer)), HasSubstr("format version 2"));
   EXPECT_THAT(refusal(folder.write("short", example.bytes.substr(0, 10))), HasSubstr("cut off"));
   EXPECT_THAT(refusal(folder.write("empty", "")), HasSubstr("is empty"));
-  EXPECT_THAT(refusal(folder.write("a.vmscope", "some text")), HasSubstr("not a vmscope recording"));
-  EXPECT_THAT(refusal("/dev/zero"), HasSubstr("not a vmscope recording"));
+  EXPECT_THAT(refusal(folder.write("a.vmscope", "some text")),
+              HasSubstr("neither a vmscope recording nor a thread dump"));
+  EXPECT_THAT(refusal("/dev/zero"), HasSubstr("neither a vmscope recording nor a thread dump"));
   EXPECT_THAT(refusal(folder.path()), HasSubstr("is a folder"));
   EXPECT_THAT(refusal(folder / "absent"), HasSubstr("No such file"));
 }

@@ -11,7 +11,7 @@
 
 #include "harness.h"
 #include "hotspot/attach.h"
-#include "hotspot/java_names.h"
+#include "model/java_names.h"
 
 namespace vmscope::test {
 namespace {
@@ -47,7 +47,7 @@ std::string normalised(const std::string& line) {
     if (const size_t last = holder.find_last_of("./");
         last != std::string::npos && std::isdigit(holder[last + 1]) != 0)
       holder.resize(last);
-    result += ' ' + hotspot::class_display_name(holder) + word.substr(end + 1);
+    result += ' ' + model::class_display_name(holder) + word.substr(end + 1);
   }
   return result;
 }

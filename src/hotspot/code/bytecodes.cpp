@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
-#include "hotspot/java_names.h"
+#include "model/java_names.h"
 
 namespace vmscope::hotspot {
 namespace {
@@ -97,9 +97,11 @@ uint64_t Bytecodes::slot(uint64_t pool, uint64_t index) const {
 
 std::string Bytecodes::class_at(uint64_t pool, uint64_t index) const {
   const uint64_t value = slot(pool, index);
-  if (classes_are_indexed_) return class_display_name(symbols_.pool_entry(pool, value >> 16 & UINT16_MAX));
+  if (classes_are_indexed_)
+    return model::class_display_name(symbols_.pool_entry(pool, value >> 16 & UINT16_MAX));
   // JDK 8 has the class itself, or until that is resolved its name, tagged in the lowest bit.
-  return class_display_name(symbols_.text((value & 1) != 0 ? value - 1 : vm_.read(value, class_name_)));
+  return model::class_display_name(
+      symbols_.text((value & 1) != 0 ? value - 1 : vm_.read(value, class_name_)));
 }
 
 std::string Bytecodes::member_at(uint64_t pool, const Entries& entries, uint64_t entry) const {
@@ -112,7 +114,7 @@ std::string Bytecodes::member_at(uint64_t pool, const Entries& entries, uint64_t
   const uint64_t member = slot(pool, *index);
   const std::string holder = class_at(pool, member);
   const std::string name = symbols_.pool_entry(pool, slot(pool, member >> 16) & UINT16_MAX);
-  return holder.empty() || name.empty() ? "" : holder + '.' + from_modified_utf8(name);
+  return holder.empty() || name.empty() ? "" : holder + '.' + model::from_modified_utf8(name);
 }
 
 }  // namespace vmscope::hotspot

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "hotspot/java_names.h"
+#include "model/java_names.h"
 
 namespace vmscope::hotspot {
 namespace {
@@ -31,8 +31,8 @@ std::string method_in(std::string_view line) {
   const std::string holder =
       boost::replace_last_copy(std::string(line.substr(begin, colons - begin)), "/0x", "+0x");
   const std::string_view rest = line.substr(colons + 2);
-  return class_display_name(holder) + '.' +
-         from_modified_utf8(rest.substr(0, std::min(rest.find(" ("), rest.find(" @ "))));
+  return model::class_display_name(holder) + '.' +
+         model::from_modified_utf8(rest.substr(0, std::min(rest.find(" ("), rest.find(" @ "))));
 }
 
 /// What follows `(30 bytes)`.

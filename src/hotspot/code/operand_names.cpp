@@ -1,6 +1,6 @@
 #include "hotspot/code/operand_names.h"
 
-#include "hotspot/java_names.h"
+#include "model/java_names.h"
 
 namespace vmscope::hotspot {
 
@@ -42,7 +42,7 @@ std::string OperandNames::class_name(uint64_t klass) const {
   // A class has itself among its supertypes, at an offset that it states, unless it is a secondary one.
   const uint64_t self = vm_.read(klass, self_offset_);
   if (self != secondary_super_cache_ && vm_.memory().read(klass + self) != klass) return {};
-  return class_display_name(symbols_.text(vm_.read(klass, class_name_)));
+  return model::class_display_name(symbols_.text(vm_.read(klass, class_name_)));
 }
 
 std::string OperandNames::method_name(uint64_t method) {

@@ -1,4 +1,4 @@
-#include "hotspot/java_names.h"
+#include "model/java_names.h"
 
 #include <boost/locale/encoding_utf.hpp>
 
@@ -6,10 +6,10 @@
 
 #include "model/descriptors.h"
 
-namespace vmscope::hotspot {
+namespace vmscope::model {
 
 std::string class_display_name(std::string_view internal_name) {
-  if (internal_name.starts_with('[')) return from_modified_utf8(model::take_type(internal_name));
+  if (internal_name.starts_with('[')) return from_modified_utf8(take_type(internal_name));
   constexpr std::string_view kAddress = "+0x";
   if (const size_t address = internal_name.rfind(kAddress);
       address != std::string_view::npos &&
@@ -40,4 +40,4 @@ std::string from_modified_utf8(std::string_view text) {
   return boost::locale::conv::utf_to_utf<char>(units);
 }
 
-}  // namespace vmscope::hotspot
+}  // namespace vmscope::model

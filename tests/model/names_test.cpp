@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "hotspot/java_names.h"
+#include "model/java_names.h"
 
-namespace vmscope::hotspot {
+namespace vmscope::model {
 namespace {
 
 TEST(ClassName, LeavesOutWhatDiffersFromRunToRun) {
@@ -20,4 +20,4 @@ TEST(ModifiedUtf8, JoinsSurrogates) {
 }
 
 }  // namespace
-}  // namespace vmscope::hotspot
+}  // namespace vmscope::model
