@@ -38,19 +38,15 @@ Patterns patterns_of(std::string_view name) {
 }
 
 std::vector<ThreadGroup> form_groups(const model::Profile& profile, const std::vector<ThreadTime>& threads) {
-  std::vector<Patterns> patterns;
-  boost::unordered_flat_map<std::string, boost::unordered_flat_set<std::string>> pools_by_family;
-  for (const ThreadTime& time : threads) {
-    const auto& [pool, family] = patterns.emplace_back(patterns_of(profile.threads[time.thread].name));
-    pools_by_family[family].insert(pool);
-  }
+  std::vector<std::string_view> names;
+  for (const ThreadTime& time : threads) names.emplace_back(profile.threads[time.thread].name);
+  const std::vector<std::string> patterns = pool_patterns(names);
 
   std::vector<ThreadGroup> groups;
   boost::unordered_flat_map<std::pair<model::ThreadKind, std::string>, size_t> positions;
   for (size_t i = 0; i < threads.size(); ++i) {
     const model::Thread& thread = profile.threads[threads[i].thread];
-    const auto& [pool, family] = patterns[i];
-    const std::string& pattern = pools_by_family[family].size() > kMostPoolsKeptApart ? family : pool;
+    const std::string& pattern = patterns[i];
     const auto [position, added] = positions.try_emplace({thread.kind, pattern}, groups.size());
     if (added) groups.push_back({.name = thread.name, .kind = thread.kind});
     ThreadGroup& group = groups[position->second];
@@ -98,6 +94,19 @@ struct MarkedStacks {
 };
 
 }  // namespace
+
+std::vector<std::string> pool_patterns(const std::vector<std::string_view>& names) {
+  std::vector<Patterns> patterns;
+  boost::unordered_flat_map<std::string, boost::unordered_flat_set<std::string>> pools_by_family;
+  for (const std::string_view name : names) {
+    const auto& [pool, family] = patterns.emplace_back(patterns_of(name));
+    pools_by_family[family].insert(pool);
+  }
+  std::vector<std::string> chosen;
+  for (auto& [pool, family] : patterns)
+    chosen.push_back(std::move(pools_by_family[family].size() > kMostPoolsKeptApart ? family : pool));
+  return chosen;
+}
 
 std::vector<ThreadTime> thread_times(const model::Profile& profile, const CallTree& tree) {
   const MarkedStacks incomplete(tree, model::marker::kIncomplete);

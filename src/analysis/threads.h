@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/call_tree.h"
@@ -18,6 +19,10 @@ struct ThreadTime {
 /// Every thread that has a sample, by falling CPU time.
 std::vector<ThreadTime> thread_times(const model::Profile& profile, const CallTree& tree);
 
+/// For each name, the pattern that it shares with its pool, such as `pool-1-thread-*`. That one and
+/// `pool-2-thread-*` stay apart while there are few such pools.
+std::vector<std::string> pool_patterns(const std::vector<std::string_view>& names);
+
 /// Threads of one kind whose names differ at most in numbering.
 struct ThreadGroup {
   struct Method {
@@ -32,7 +37,7 @@ struct ThreadGroup {
   std::vector<Method> hottest_methods;   ///< At most three, by falling self time.
 };
 
-/// By falling CPU time. Pools such as `pool-1-thread-*` and `pool-2-thread-*` stay apart while they are few.
+/// By falling CPU time.
 std::vector<ThreadGroup> group_threads(const model::Profile& profile, const CallTree& tree,
                                        const std::vector<ThreadTime>& threads);
 

@@ -18,6 +18,7 @@ struct Command {
 Command add_ps(CLI::App& app);
 Command add_record(CLI::App& app);
 Command add_report(CLI::App& app);
+Command add_threads(CLI::App& app);
 Command add_jit(CLI::App& app);
 Command add_asm(CLI::App& app);
 Command add_export(CLI::App& app);

@@ -58,6 +58,10 @@ std::string json_line(const Json& value) {
   return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
+std::string json_string(std::string_view text) {
+  return json_line(text);
+}
+
 std::string json_report(const analysis::Report& report) {
   const model::Origin& origin = report.profile.origin;
   const analysis::Coverage& coverage = report.coverage;

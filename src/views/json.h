@@ -14,6 +14,9 @@ std::string json_text(const nlohmann::ordered_json& value);
 /// The same on one line, with no newline.
 std::string json_line(const nlohmann::ordered_json& value);
 
+/// Any bytes as a JSON string, likewise.
+std::string json_string(std::string_view text);
+
 inline double seconds(Nanos time) {
   return std::chrono::duration<double>(time).count();
 }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/dump_report.h"
+#include "views/lines.h"
+
+namespace vmscope::views {
+
+/// The verdict, deadlocks, blocking trees, pinned threads, the series, and then threads by stack. Lists and
+/// stacks are cut short unless `all` is set or threads are selected.
+std::string threads_summary(const analysis::DumpReport& report, const Terminal& terminal, bool all);
+
+}  // namespace vmscope::views
