@@ -71,12 +71,7 @@ std::vector<Fact> jit_facts(const JitReport& report) {
     facts.push_back(
         {"Not mapped", percent(places.unmapped) + " fell in code that was freed before it could be read"});
   if (places.coarse.samples != 0) {
-    facts.push_back({"Coarse (~)", percent(places.coarse) +
-                                       " fell in code that has debug information at safepoints only, as it "
-                                       "was compiled with no agent present. "
-                                       "Its small inlined methods are not listed, and time within it may go "
-                                       "to a neighbouring line or inlined "
-                                       "method. `--recompile METHOD` mends that."});
+    facts.push_back({"Coarse (~)", fmt::format("{} fell in {}", percent(places.coarse), kCoarseCode)});
   }
   return facts;
 }

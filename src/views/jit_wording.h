@@ -9,6 +9,12 @@ namespace vmscope::views {
 /// The code, the cache, where the samples fell, and how far positions can be trusted.
 std::vector<Fact> jit_facts(const analysis::JitReport& report);
 
+/// What it means that code is coarse, and the remedy. It ends a sentence.
+constexpr std::string_view kCoarseCode =
+    "code that has debug information at safepoints only, as it was compiled with no agent present. Its small "
+    "inlined methods are not listed, and time within it may go to a neighbouring line or inlined method. "
+    "`--recompile METHOD` mends that.";
+
 /// `observed`, `inferred` or `unknown`
 std::string_view evidence_name(const analysis::InlineReason& reason);
 std::string reason_text(const analysis::JitReport::Call& call);

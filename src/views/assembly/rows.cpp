@@ -4,6 +4,7 @@
 
 #include "analysis/coverage.h"
 #include "views/assembly/arrows.h"
+#include "views/assembly/row_wording.h"
 #include "views/assembly/wording.h"
 #include "views/text.h"
 
@@ -33,15 +34,6 @@ size_t shared_frames(const Listing::Origin& first, const Listing::Origin& second
   return end.first - frames.rbegin();
 }
 
-std::string loop_title(const Listing& listing, uint32_t number) {
-  const Listing::Loop& loop = listing.loops[number];
-  std::string title = fmt::format("Loop {}", number + 1);
-  if (loop.parent) title += fmt::format(", within loop {}", *loop.parent + 1);
-  if (loop.vector_bits != 0) title += ", vectorised";
-  if (loop.unrolled) title += fmt::format(", {} iterations in a pass", *loop.unrolled);
-  return title;
-}
-
 }  // namespace
 
 AssemblyRows::AssemblyRows(const analysis::CodeIndex& index, const Listing& listing,
@@ -53,34 +45,8 @@ AssemblyRows::AssemblyRows(const analysis::CodeIndex& index, const Listing& list
       lines_(lines),
       start_(index.code()[listing.compilation].start) {}
 
-std::string AssemblyRows::offset_text(uint64_t address) const {
-  const auto offset = static_cast<int64_t>(address - start_);
-  return offset < 0 ? fmt::format("-{:04x}", start_ - address) : fmt::format("{:04x}", offset);
-}
-
-std::string AssemblyRows::instruction_text(const Listing::Instruction& instruction) const {
-  const std::string& text = instruction.text;
-  if (!instruction.jump_target) return text;
-  return text.substr(0, text.rfind("0x")) +
-         offset_text(listing_.instructions[*instruction.jump_target].address);
-}
-
-std::string AssemblyRows::remark(const Listing::Instruction& instruction) const {
-  std::string text = role_name(instruction.role);
-  if (!text.empty() && !instruction.note.empty()) text += ": ";
-  text += instruction.transfers_control ? without_packages(instruction.note) : printable(instruction.note);
-  if (!text.empty() || !instruction.jump_target) return text;
-  // The trap is cold, and so not likely to be shown.
-  const analysis::Role& there = listing_.instructions[*instruction.jump_target].role;
-  return there.kind == Kind::kUncommonTrap ? "to " + role_name(there) : "";
-}
-
 void AssemblyRows::add_data(const Listing::Data& data, std::string_view margin) {
-  std::string text = data.text;
-  if (data.kind == Listing::Data::Kind::kPadding) text = format_count(data.size, "byte");
-  if (data.kind == Listing::Data::Kind::kJumpTable) text = format_count(data.size / sizeof(uint64_t), "case");
-  lines_.row(lead("", offset_text(data.address), false, margin),
-             fmt::format("({}: {})", data_name(data.kind), text), kFaint);
+  lines_.row(lead("", offset_text(start_, data.address), false, margin), data_text(data), kFaint);
 }
 
 void AssemblyRows::add_origin(const Listing::Instruction& instruction, std::string_view margin) {
@@ -106,9 +72,9 @@ void AssemblyRows::add_origin(const Listing::Instruction& instruction, std::stri
 void AssemblyRows::add_instruction(const Listing::Instruction& instruction, std::string_view margin) {
   const double share = analysis::share(instruction.cost.time, listing_.cost.time);
   std::string left = lead(instruction.cost.samples == 0 ? "" : format_percent(share),
-                          offset_text(instruction.address), !instruction.is_exact, margin);
-  left += fmt::format("{:<{}}  ", instruction_text(instruction), text_width_);
-  std::string right = remark(instruction);
+                          offset_text(start_, instruction.address), !instruction.is_exact, margin);
+  left += fmt::format("{:<{}}  ", instruction_text(start_, listing_, instruction), text_width_);
+  std::string right = instruction_remark(listing_, instruction);
 
   const Listing::Origin& origin = listing_.origins[instruction.origin];
   if (instruction.is_exact && !origin.bytecode.empty() &&
@@ -129,7 +95,8 @@ void AssemblyRows::add(const Listing::Region& region, bool is_whole) {
   const std::string blank(arrows.at(region.begin).size(), ' ');
   text_width_ = 0;
   for (uint32_t at = region.begin; at < region.end && text_width_ < kWidestText; ++at)
-    text_width_ = std::clamp(instruction_text(instructions[at]).size(), text_width_, kWidestText);
+    text_width_ =
+        std::clamp(instruction_text(start_, listing_, instructions[at]).size(), text_width_, kWidestText);
   shown_chain_ = shown_bytecode_ = nullptr;
   lines_.row(lead("Time", "Offset", false, blank) + fmt::format("{:<{}}  ", "Instruction", text_width_),
              "Role [bytecode]", kFaint);

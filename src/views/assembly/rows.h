@@ -19,9 +19,6 @@ class AssemblyRows {
  private:
   using Listing = analysis::Listing;
 
-  std::string offset_text(uint64_t address) const;
-  std::string instruction_text(const Listing::Instruction& instruction) const;
-  std::string remark(const Listing::Instruction& instruction) const;
   void add_data(const Listing::Data& data, std::string_view margin);
   void add_origin(const Listing::Instruction& instruction, std::string_view margin);
   void add_instruction(const Listing::Instruction& instruction, std::string_view margin);
