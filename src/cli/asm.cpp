@@ -7,7 +7,7 @@
 #include "cli/code_source.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "formats/source_files.h"
+#include "cli/source_text.h"
 #include "os/error.h"
 #include "views/assembly/json.h"
 #include "views/assembly/terminal.h"
@@ -62,19 +62,13 @@ Choice choose(const CodeIndex& index, const std::optional<std::string>& method) 
 }
 
 int run_asm(const AsmOptions& options) {
-  formats::SourceFiles files(options.source_roots);
+  SourceText files(options.source_roots);
   const LoadedCode loaded = load_code(options.code, /*keep_code=*/true);
   const CodeIndex index(loaded.profile);
   const auto [compilations, remark] =
       options.id ? choose_by_id(index, *options.id) : choose(index, loaded.method);
   const machine::Syntax syntax = options.syntax == "att" ? machine::Syntax::kAtt : machine::Syntax::kIntel;
-  views::SourceLines source;
-  if (!options.source_roots.empty()) {
-    source = [&](const analysis::Listing::Frame& frame) {
-      const auto& lines = files.lines_of(loaded.profile.frames[index.code()[frame.method].function]);
-      return frame.line != 0 && frame.line <= lines.size() ? lines[frame.line - 1] : "";
-    };
-  }
+  const views::SourceLines source = files.lines_for(loaded.profile);
 
   Output output("-", {});
   const views::Terminal terminal = views::Terminal::of(STDOUT_FILENO);
@@ -103,9 +97,7 @@ Command add_asm(CLI::App& app) {
   add_code_source(*command, options->code);
   command->add_option("--id", options->id, "Show the compilation with this compile id")->type_name("ID");
   command->add_flag("--all", options->all, "Show all instructions in address order, not only the hot ones");
-  command->add_option("--source", options->source_roots, "Show source lines from here; may be repeated")
-      ->type_name("DIR|JAR")
-      ->allow_extra_args(false);
+  add_source_roots(*command, options->source_roots);
   command->add_option("--syntax", options->syntax, "Of the instructions; intel by default")
       ->check(CLI::IsMember({"intel", "att"}))
       ->type_name("");

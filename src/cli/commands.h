@@ -4,7 +4,8 @@
 
 namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own name
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace vmscope::cli {
 
