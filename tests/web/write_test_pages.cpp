@@ -1,9 +1,9 @@
-// Writes NAME.html and NAME.json into the current folder, for each profile that web/test/page.test.ts opens.
+// Writes NAME.html and NAME.json into the current folder, for each profile that web/test opens.
 
 #include <fstream>
 #include <random>
 
-#include "support/sketch.h"
+#include "compiled_cart.h"
 #include "views/json.h"
 #include "views/page.h"
 
@@ -15,7 +15,7 @@ using model::FrameKind;
 
 /// 10 s in all.
 model::Profile shop() {
-  const char* hostile = "</script><img src=x onerror=\"document.title='run'\">\n\x1bé";
+  const char* hostile = test::kHostileText;
   model::Profile profile = test::sketch({
       {"worker-1", {"run", "serve", {"parse", FrameKind::kInlined}}, 10ms, 300},
       {"worker-2", {"run", "serve", {"parse", FrameKind::kInterpreted}}, 4ms, 250},
@@ -60,9 +60,13 @@ model::Profile large() {
   return profile;
 }
 
-bool write(const std::string& name, const model::Profile& profile) {
+std::string source_line(const analysis::Listing::Frame& frame) {
+  return frame.line == 40 ? test::kHostileText : "\t\tstep" + std::to_string(frame.line) + "();";
+}
+
+bool write(const std::string& name, const model::Profile& profile, const views::PageOptions& options = {}) {
   const analysis::Report report(profile);
-  return (std::ofstream(name + ".html") << views::html_page(report) << std::flush) &&
+  return (std::ofstream(name + ".html") << views::html_page(report, options) << std::flush) &&
          (std::ofstream(name + ".json") << views::json_report(report) << std::flush);
 }
 
@@ -72,6 +76,8 @@ bool write(const std::string& name, const model::Profile& profile) {
 int main() {
   using namespace vmscope;
   const bool written = write("shop", shop()) && write("deep", deep()) && write("large", large()) &&
-                       write("empty", test::sketch({}));
+                       write("empty", test::sketch({})) &&
+                       write("cart", test::compiled_cart(), {.source = source_line}) &&
+                       write("cart_lean", test::compiled_cart(), {.code_budget = 1});
   return written ? 0 : 1;
 }

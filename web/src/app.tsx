@@ -1,5 +1,7 @@
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 
+import { hasCodeMap } from "./code/data";
+import { CodeOffer } from "./code/offer";
 import type { Report } from "./data";
 import { Flame, flameName } from "./flame";
 import { FlameGraph } from "./flame-graph";
@@ -8,22 +10,7 @@ import { Header } from "./header";
 import { Legend } from "./legend";
 import { search, select } from "./selection";
 import { threadChoices } from "./thread-choices";
-
-/** Keys that work anywhere on the page. While typing or choosing, only Escape does. */
-function useShortcuts(actions: Partial<Record<string, () => void>>): void {
-  useLayoutEffect(() => {
-    const onKeyDown = (event: KeyboardEvent) => {
-      const action = actions[event.key];
-      const typing = event.target instanceof Element && event.target.matches("[type=search], select");
-      const modified = event.altKey || event.ctrlKey || event.metaKey;
-      if (!action || modified || (typing && event.key !== "Escape")) return;
-      event.preventDefault();
-      action();
-    };
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  });
-}
+import { useShortcuts } from "./use-shortcuts";
 
 export function App({ summary, tree }: Report) {
   const { methods } = summary;
@@ -95,6 +82,7 @@ export function App({ summary, tree }: Report) {
       ) : (
         <p class="graph empty">There are no CPU samples to draw.</p>
       )}
+      {hasCodeMap() && <CodeOffer flame={zoom} inverted={inverted} methods={methods} />}
       <Legend />
     </>
   );

@@ -35,7 +35,7 @@ export interface Report {
 
 const KINDS_PER_METHOD = 16;
 
-function unpack(elementId: string): Response {
+export function unpack(elementId: string): Response {
   const text = atob(document.getElementById(elementId)?.textContent ?? "");
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);

@@ -20,3 +20,8 @@ export function formatPercent(part: number, whole: number): string {
 export function formatTime(nanos: number, whole: number): string {
   return `${formatDuration(nanos)} (${formatPercent(nanos, whole)})`;
 }
+
+/** `1 sample`, `1,200 samples` */
+export function formatCount(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -10,3 +10,5 @@ export const FRAME_KINDS = [
   { label: "Native", colour: "--native" },
   { label: "Marker", colour: "--marker" },
 ] as const;
+
+export const INLINED = FRAME_KINDS.findIndex(({ label }) => label === "Inlined");

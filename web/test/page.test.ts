@@ -1,71 +1,14 @@
-// Drives the pages that tests/web/write_test_pages.cpp writes. CTest runs both.
-
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 
-import { type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { Page } from "playwright-core";
 
 import { formatTime } from "../src/format";
 import { ROW_HEIGHT } from "../src/layout";
+import { click, pages, pageTest, point, text, tooltip, zoomed } from "./browser";
 
-const DEADLINE = 60_000;
-const pages = process.env.VMSCOPE_TEST_PAGES ?? ".";
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => [join(folder, "chromium"), join(folder, "chromium-browser")])
-  .find(existsSync);
-
-/** Opens a page in a browser of its own. Any error or network request fails the test. */
-function pageTest(
-  title: string,
-  name: string,
-  body: (page: Page) => Promise<void>,
-  options?: BrowserContextOptions,
-): void {
-  test(title, { skip: executablePath ? false : "no Chromium on PATH" }, async () => {
-    const server = await chromium.launchServer({ executablePath, host: "127.0.0.1", timeout: DEADLINE });
-    const deadline = setTimeout(() => void server.kill(), DEADLINE);
-    try {
-      const page = await (await chromium.connect(server.wsEndpoint())).newPage(options);
-      const problems: string[] = [];
-      page.on("pageerror", (error) => problems.push(error.message));
-      page.on("console", (message) => problems.push(message.text()));
-      page.on("request", (request) => request.isNavigationRequest() || problems.push(request.url()));
-      await page.goto(pathToFileURL(join(pages, `${name}.html`)).href);
-      await page.locator(".graph").waitFor();
-      await body(page);
-      assert.deepEqual(problems.filter((text) => !text.includes("willReadFrequently")), []);
-    } finally {
-      clearTimeout(deadline);
-      await server.kill();
-    }
-  });
-}
-
-/** The text of an element, once the page has drawn what was asked of it. */
-async function text(page: Page, selector: string): Promise<string> {
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-  return (await page.locator(selector).innerText()).replace(/\s+/g, " ");
-}
-const tooltip = (page: Page) => text(page, "[role=tooltip]");
 const matched = (page: Page) => text(page, "[aria-label=Matched]");
-const zoomed = (page: Page) => text(page, "[aria-label=Zoom]");
-
-/** Moves the mouse to a visible row, `across` of the way from left to right, and returns the tooltip. */
-async function point(page: Page, row: number, across: number): Promise<string> {
-  const canvas = await page.locator("canvas").boundingBox();
-  assert.ok(canvas);
-  await page.mouse.move(canvas.x + across * canvas.width, canvas.y + (row + 0.5) * ROW_HEIGHT);
-  return tooltip(page);
-}
-
-async function click(page: Page): Promise<void> {
-  await page.mouse.down();
-  await page.mouse.up();
-}
 
 /** The colour near the top of a row, where no label is. */
 function pixel(page: Page, row: number, across: number): Promise<string> {
@@ -193,4 +136,5 @@ pageTest("agrees with the JSON report on a million samples", "large", async (pag
 
 pageTest("explains a profile without samples", "empty", async (page) => {
   assert.equal(await text(page, ".graph"), "There are no CPU samples to draw.");
+  assert.equal(await page.getByText("Compiled code").count(), 0, "it has no jit event");
 });

@@ -1,0 +1,2 @@
+import "./page.test";
+import "./code.test";
