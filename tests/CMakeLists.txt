@@ -28,7 +28,7 @@ vmscope_tests(formats vmscope_formats)
 vmscope_tests(analysis vmscope_analysis)
 vmscope_tests(views vmscope_views)
 vmscope_tests(cli vmscope_formats nlohmann_json::nlohmann_json)
-vmscope_tests(record vmscope_record nlohmann_json::nlohmann_json)
+vmscope_tests(record vmscope_record vmscope_views nlohmann_json::nlohmann_json)
 
 # These run the program itself.
 foreach(tests IN ITEMS cli_test record_test)
@@ -45,3 +45,7 @@ add_dependencies(record_test vmscope_native_calls vmscope_inline_oracle)
 target_compile_definitions(record_test PRIVATE
   VMSCOPE_NATIVE_CALLS="$<TARGET_FILE:vmscope_native_calls>"
   VMSCOPE_INLINE_ORACLE="$<TARGET_FILE:vmscope_inline_oracle>")
+
+# For `asm --source`.
+set_source_files_properties(record/assembly_command_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS VMSCOPE_PROGRAM_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/programs")

@@ -1,14 +1,20 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
+
 /**
- * `Kernels MILLIS` runs loops whose machine code is known, each for that long. Run it with -Xbatch and
- * -XX:CompileCommand=dontinline,Kernels::*. They are compiled before `ready`, and `late` after it.
+ * `Kernels MILLIS` has loops whose machine code is known. Run it with -Xbatch and
+ * -XX:CompileCommand=dontinline,Kernels::*. They are compiled before `ready`, but for `late*`. After it, `late`
+ * and `vectorised` run for that much CPU time, and `divides` and two threads of `locks` for twice as much.
  */
 public class Kernels {
   static final int SIZE = 1024;
   static final Object LOCK = new Object();
-  static final int[] A = new int[SIZE], B = new int[SIZE], SHUFFLED = new int[SIZE];
+  static final int[] A = new int[SIZE], B = new int[SIZE], SHUFFLED = new int[SIZE], FEW = new int[8];
   static final Object[] OBJECTS = new Object[SIZE];
-  static final Shape[] MIXED = new Shape[SIZE];
+  static final Shape[] MIXED = new Shape[SIZE], SQUARES = new Shape[SIZE];
   static final Node[] NODES = new Node[SIZE];
+  static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   static long guarded;
 
   interface Shape {
@@ -31,8 +37,8 @@ public class Kernels {
     Node next;
     int value;
 
-    int twice() {
-      return 2 * value;
+    int mix(int hash) {
+      return (hash * value) ^ (hash >>> 3);
     }
   }
 
@@ -64,9 +70,9 @@ public class Kernels {
     return sum;
   }
 
-  static int divides(int[] a, int divisor) {
+  static int divides(int rounds, int divisor) {
     int rest = 1;
-    for (int i = 0; i < a.length; i++) rest = (rest + a[i] + 1000003) / divisor;
+    for (int i = 0; i < rounds; i++) rest = (rest + 0x3ff00003) / divisor;
     return rest;
   }
 
@@ -91,6 +97,17 @@ public class Kernels {
     int sum = 0;
     for (Shape shape : shapes) sum += shape.sides();
     return sum;
+  }
+
+  static int monomorphic(Shape[] shapes) {
+    int sum = 0;
+    for (Shape shape : shapes) sum += shape.sides();
+    return sum;
+  }
+
+  /** C2 clears the part of the new array that the copy does not fill. */
+  static void grows(Object[] into, int[] from, int length) {
+    for (int i = 0; i < into.length; i += 64) into[i] = Arrays.copyOf(from, length);
   }
 
   static int casts(Object[] objects) {
@@ -149,9 +166,19 @@ public class Kernels {
   static int late(Node[] nodes) {
     int sum = 0;
     for (Node node : nodes) {
-      sum = sum * 31 + node.twice();
+      sum += node.mix(sum + 1);
     }
     return sum;
+  }
+
+  /** From JDK 17 on, C2's debug information puts parts of the loop on the line that boxes. */
+  static void lateBoxes(Node[] nodes, Object[] into) {
+    int sum = 0;
+    for (int i = 0; i < nodes.length; i++) {
+      if (nodes[i].next != null) sum += nodes[i].mix(sum + 1);
+      if (nodes[i].value == 0) sum ^= i;
+    }
+    into[0] = (double) sum;
   }
 
   static final Runnable[] EARLY = {
@@ -159,11 +186,13 @@ public class Kernels {
     () -> Script.sink += scalar(SHUFFLED),
     () -> Script.sink += strided(SHUFFLED),
     () -> Script.sink += indirect(B, SHUFFLED),
-    () -> Script.sink += divides(SHUFFLED, 3),
+    () -> Script.sink += divides(SIZE, 3),
     () -> Script.sink += (long) floating(2, SIZE),
     () -> allocates(OBJECTS),
     () -> locks(SIZE),
     () -> Script.sink += megamorphic(MIXED),
+    () -> Script.sink += monomorphic(SQUARES),
+    () -> grows(OBJECTS, FEW, 60),
     () -> Script.sink += casts(MIXED),
     () -> links(NODES),
     () -> Script.sink += nullChecks(NODES),
@@ -176,8 +205,9 @@ public class Kernels {
   }
 
   static void repeat(Runnable kernel, long millis) {
-    for (long end = Script.deadline(millis); System.nanoTime() < end; ) {
-      for (int i = 0; i < 20; i++) kernel.run();
+    long end = THREADS.getCurrentThreadCpuTime() + millis * 1000000;
+    while (THREADS.getCurrentThreadCpuTime() < end) {
+      for (int i = 0; i < 200; i++) kernel.run();
     }
   }
 
@@ -185,18 +215,22 @@ public class Kernels {
     for (int i = 0; i < SIZE; i++) {
       SHUFFLED[i] = i * 389 % SIZE;
       MIXED[i] = i % 3 == 0 ? new Triangle() : i % 3 == 1 ? new Square() : new Pentagon();
+      SQUARES[i] = new Square();
       NODES[i] = new Node();
     }
     for (Runnable kernel : EARLY) warmUp(kernel);
+    for (int i = 0; i < 8; i++) warmUp(() -> grows(OBJECTS, FEW, 60));
     Script.awaitStart();
 
     long millis = Long.parseLong(args[0]);
     Runnable late = () -> Script.sink += late(NODES);
     warmUp(late);
+    warmUp(() -> lateBoxes(NODES, OBJECTS));
     repeat(late, millis);
-    for (Runnable kernel : EARLY) repeat(kernel, millis);
-    Thread rival = Script.start("rival", () -> repeat(() -> locks(SIZE), millis));
-    repeat(() -> locks(SIZE), millis);
+    repeat(() -> vectorised(A, B), millis);
+    repeat(() -> Script.sink += divides(SIZE, 3), 2 * millis);
+    Thread rival = Script.start("rival", () -> repeat(() -> locks(SIZE), 2 * millis));
+    repeat(() -> locks(SIZE), 2 * millis);
     rival.join();
     Script.awaitEnd();
   }

@@ -39,8 +39,8 @@ struct Listing {
     bool transfers_control = false;       ///< It is a branch, a jump, a call or a return.
     std::optional<uint32_t> jump_target;  ///< An index into `instructions`.
     uint32_t origin = 0;                  ///< An index into `origins`.
-    bool is_exact = false;         ///< Otherwise `origin` is a guess: that of the next call or safepoint.
-    std::optional<uint32_t> loop;  ///< The innermost one: an index into `loops`.
+    bool is_exact = false;                ///< Otherwise `origin` is a guess: that of a nearby instruction.
+    std::optional<uint32_t> loop;         ///< The innermost one: an index into `loops`.
   };
 
   /// Bytes that are not instructions.
@@ -83,6 +83,8 @@ struct Listing {
   model::CompilationId compilation{};
   Cost cost;
   Cost guessed;  ///< The part of `cost` at instructions that are not exact.
+  /// Whether precise debug information has an entry that is evidently wrong, so that others stand in for it.
+  bool has_stale_positions = false;
   /// In address order, like `data`. Empty if the recording does not hold the machine code.
   std::vector<Instruction> instructions;
   std::vector<Data> data;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/assembly/parts.h"
+#include "hotspot/idioms/stale_position.h"
 
 namespace vmscope::analysis::assembly {
 namespace {
@@ -84,6 +85,18 @@ std::vector<const Position*> certain_positions(const DecodedCode& code, const st
   return certain;
 }
 
+/// An instruction whose entry is stale takes the origin of the last one that must have run before it.
+void replace_stale_origins(const DecodedCode& code, uint32_t stale, Listing& listing) {
+  listing.has_stale_positions = true;
+  for (const Index at : code.graph().in_dominator_order()) {
+    Listing::Instruction& instruction = listing.instructions[at];
+    if (instruction.origin != stale || own_position(code, at) != nullptr) continue;
+    const Index before = code.graph().dominator(at);
+    instruction.origin = before != kNone ? listing.instructions[before].origin : Origins::kNoLine;
+    instruction.is_exact = false;
+  }
+}
+
 }  // namespace
 
 void add_origins(const model::CodeMap& map, const DecodedCode& code, const std::vector<Index>& failure,
@@ -111,6 +124,12 @@ void add_origins(const model::CodeMap& map, const DecodedCode& code, const std::
       instruction.origin = next != nullptr ? origins.of(*next) : Origins::kNoLine;
       instruction.is_exact = next != nullptr && code.compilation().is_precise;
     }
+  }
+  if (code.compilation().is_precise && code.compilation().tier == model::Compilation::kTopTier) {
+    if (const Position* stale = hotspot::find_stale_position(layout))
+      replace_stale_origins(code, origins.of(*stale), listing);
+  }
+  for (const Listing::Instruction& instruction : listing.instructions) {
     if (!instruction.is_exact) listing.guessed += instruction.cost;
   }
 }

@@ -9,7 +9,7 @@ constexpr int kHotPerMille = 5;
 constexpr uint32_t kBefore = 4;  ///< More than after, since the cause of a sample lies before it.
 constexpr uint32_t kAfter = 2;
 constexpr uint32_t kWidestGap = 8;
-constexpr uint32_t kLongestWholeLoop = 120;
+constexpr uint32_t kLongestWholeLoop = 200;
 
 /// What a reader needs in order to understand the samples at `at`: its neighbours, or all of a short loop.
 Listing::Region surroundings(const Listing& listing, uint32_t at) {

@@ -66,7 +66,7 @@ AssemblySummary summarize(const Listing& listing) {
     roles[kind == Kind::kImplicitNullCheck || kind == Kind::kPadding ? Kind::kNone : kind] +=
         instruction.spent;
     const Listing::Frame& frame = listing.origins[instruction.origin].frames.front();
-    if (!instruction.is_exact || frame.line == 0) continue;
+    if (frame.line == 0) continue;
     AssemblySummary::Line& line = lines[{frame.method, frame.line}];
     line.frame = frame;
     line.cost += instruction.spent;

@@ -33,7 +33,7 @@ struct AssemblySummary {
   Contents whole;
   /// The most time first, like `lines`. kNone stands for all that has no role.
   std::vector<std::pair<Role::Kind, Cost>> roles;
-  std::vector<Line> lines;  ///< Of the innermost frames, for the instructions whose origin is exact.
+  std::vector<Line> lines;  ///< Of the innermost frames, whether exact or guessed.
 };
 
 AssemblySummary summarize(const Listing& listing);

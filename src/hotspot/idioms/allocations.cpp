@@ -50,11 +50,36 @@ void label_paths(const DecodedCode& code, Labeller& labels, Index call) {
   }
 }
 
+/// C2 may clear a new array, or what a copy has left of it, after the two paths have met. It does so with a
+/// zero in rax or a vector register, the address in rdi and a count of words in rcx.
+void label_clearing(const DecodedCode& code, Labeller& labels, Index zeroing) {
+  const auto& operands = code[zeroing].operands;
+  const machine::Slot zero = operands[0].reg;
+  if (!code[zeroing].clears_register || (zero != machine::kRax && !operands[0].is_vector())) return;
+  bool stores = false;
+  bool counts_words = false;
+  Index end = zeroing;
+  for (Index at = zeroing + 1; at < code.size(); ++at) {
+    const auto& [target, source, unused] = code[at].operands;
+    const bool is_store =
+        target.is_memory() && target.reg == machine::kRdi && source.is_register() && source.reg == zero;
+    const bool is_step = (code[at].kind == Op::kAdd || code[at].kind == Op::kCompare) &&
+                         target.is_register() && target.bits == 64 &&
+                         (target.reg == machine::kRcx || target.reg == machine::kRdi);
+    if (!is_store && !is_step && code.target(at) == kNone) break;
+    stores = stores || is_store;
+    counts_words = counts_words || (is_step && target.reg == machine::kRcx);
+    if (code.target(at) > zeroing && code.target(at) < at) end = at + 1;
+  }
+  if (stores && counts_words) labels.set_range(zeroing, end, Kind::kAllocation);
+}
+
 }  // namespace
 
 void label_allocations(const DecodedCode& code, Labeller& labels) {
   for (Index at = 0; at < code.size(); ++at) {
     if (code.routine(at) == Routine::kAllocate) label_paths(code, labels, at);
+    label_clearing(code, labels, at);
   }
   const model::JitSetup& setup = code.setup();
   if (setup.tlab_top_offset == 0) return;

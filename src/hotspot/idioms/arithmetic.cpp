@@ -15,9 +15,7 @@ bool is_vector(const DecodedCode& code, const Labeller& labels, Index at) {
   const Operand* memory = operation.memory();
   if (memory != nullptr && memory->bits == 128 && operation.kind == Op::kMove) return true;
   const auto& operands = operation.operands;
-  // `xor x, x` only clears, and a move to a general register takes a single value.
-  const size_t last = operands[2].is_vector() ? 2 : 1;
-  if (operands[last].is_vector() && operands[last].reg == operands[last - 1].reg) return false;
+  if (operation.clears_register) return false;
   if (operation.kind == Op::kMove && !operands[0].is_memory()) return false;
   for (size_t i = 0; i < operands.size(); ++i) {
     if (operands[i].is_vector() && labels[code.inputs(at).reg[i]] == Kind::kVector) return true;
@@ -44,7 +42,8 @@ void label_division(const DecodedCode& code, Labeller& labels, Index divide) {
 
 void label_arithmetic(const DecodedCode& code, Labeller& labels) {
   for (const Index at : code.graph().in_dominator_order()) {
-    if (code[at].kind == Op::kDivide) label_division(code, labels, at);
+    if (code[at].kind == Op::kDivide || code.routine(at) == Routine::kDivide)
+      label_division(code, labels, at);
     if (is_vector(code, labels, at)) labels.set(at, Role{Kind::kVector, code[at].vector_bits});
   }
 }

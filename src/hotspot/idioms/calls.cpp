@@ -21,7 +21,7 @@ void label_patching(const DecodedCode& code, Labeller& labels, Index call) {
   labels.set(call + 1, Kind::kPatching);
   const Index site = code.target(call + 1);
   if (site != kNone && code.is_overwritten(site)) labels.set(site, Kind::kPatching);
-  constexpr Index kLongestCopy = 12;  // With the test of whether this thread is initialising the class.
+  constexpr Index kLongestCopy = 48;  // With the test of whether this thread is initialising the class.
   for (Index at = call - 1; at < call && call - at <= kLongestCopy; --at) {
     if (code.graph().dominator(at) != kNone) continue;
     return labels.set_range(at, call, Kind::kPatching);

@@ -5,22 +5,11 @@
 namespace vmscope::hotspot::idioms {
 namespace {
 
+/// It neither decides anything nor changes the heap.
 bool only_moves_values(const Operation& operation) {
-  const Operand& target = operation.operands[0];
-  switch (operation.kind) {
-    case Op::kNop:
-    case Op::kZeroUpper:
-    case Op::kPush:
-      return true;
-    case Op::kMove:
-    case Op::kLea:
-    case Op::kAdd:
-    case Op::kXor:
-    case Op::kShiftLeft:
-      return target.is_register() || target.is_at(machine::kSp);
-    default:
-      return operation.flow == Flow::kJump;
-  }
+  const Operand* memory = operation.memory();
+  const bool stores = memory != nullptr && memory->is_written && memory->reg != machine::kSp;
+  return !stores && (operation.flow == Flow::kNext || operation.flow == Flow::kJump);
 }
 
 }  // namespace

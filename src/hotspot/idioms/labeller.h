@@ -45,7 +45,7 @@ class Labeller {
   Roles roles_;
 };
 
-/// The code that does nothing but lead to a call: it moves arguments and saves registers.
+/// The code that does nothing but lead to a call: it works out arguments and saves registers.
 struct Approach {
   std::vector<Index> steps;   ///< With the call.
   std::vector<Index> guards;  ///< The branches that lead into it.

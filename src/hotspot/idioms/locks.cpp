@@ -17,10 +17,9 @@ bool reads_mark_word(const Operation& operation) {
 bool derives_from_mark(const DecodedCode& code, Index at, int steps_left) {
   const Operation& operation = code[at];
   if (at == kNone || steps_left == 0) return false;
-  if (operation.kind == Op::kCompareExchange || reads_mark_word(operation) ||
-      thread_field(operation) != nullptr)
-    return true;
-  if (operation.memory() != nullptr || operation.flow != Flow::kNext) return false;
+  if (operation.kind == Op::kCompareExchange || reads_mark_word(operation)) return true;
+  if (const Operand* memory = operation.memory()) return memory->reg == kThread;
+  if (operation.flow != Flow::kNext) return false;
   const auto& inputs = code.inputs(at).reg;
   return derives_from_mark(code, inputs[0], steps_left - 1) ||
          derives_from_mark(code, inputs[1], steps_left - 1);

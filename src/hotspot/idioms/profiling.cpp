@@ -8,11 +8,6 @@ namespace {
 
 constexpr Kind kProfiling = Kind::kProfiling;
 
-bool loads_immediate(const Operation& operation) {
-  return operation.kind == Op::kMove && operation.operands[0].is_register() &&
-         operation.immediate() != nullptr;
-}
-
 /// The test of a count against its limit, and the stub that asks for the next tier.
 void label_overflow(const DecodedCode& code, Labeller& labels, Index call) {
   const Approach approach = approach_to(code, call);
@@ -32,12 +27,13 @@ bool continues_profiling(const DecodedCode& code, const Labeller& labels, Index 
   return std::ranges::any_of(inputs.reg, [&](Index input) { return labels[input] == kProfiling; });
 }
 
-/// Which of a branch's two counters goes up is chosen by a branch around the load of an offset.
+/// For a branch or a switch, the code between the load of the profile's address and its use as a base works
+/// out which counter goes up.
 void label_choice_of_counter(const DecodedCode& code, Labeller& labels, Index at) {
-  const bool chooses = labels[at - 1] == kProfiling && loads_immediate(code[at]) &&
-                       code[at + 1].flow == Flow::kBranch && code.target(at + 1) == at + 3 &&
-                       loads_immediate(code[at + 2]);
-  if (chooses) labels.set_range(at, at + 3, kProfiling);
+  const Index profile = code.inputs(at).reg[1];
+  const Operand& counter = code[at].operands[1];
+  if (counter.is_memory() && counter.index != machine::kNoSlot && code.has_mark(profile, MarkKind::kProfile))
+    labels.set_range(profile, at, kProfiling);
 }
 
 /// A type profile is a few rows, each a comparison with a class and then a count and a jump to the end.

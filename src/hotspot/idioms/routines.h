@@ -19,6 +19,7 @@ enum class Routine : uint8_t {
   kUnwind,  ///< Passes an exception on.
   kHalt,    ///< Stands where control cannot arrive.
   kSubtypeCheck,
+  kDivide,
   kAllocate,
   kLock,
   kUnlock,

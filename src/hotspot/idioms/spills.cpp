@@ -23,6 +23,9 @@ void label_stack_spills(const DecodedCode& code, Labeller& labels) {
   }
   for (Index at = 0; at < code.size(); ++at) {
     const auto& [target, source, unused] = code[at].operands;
+    // From one slot to another, with no register to spare.
+    if (code[at].kind == Op::kPush && is_in_frame(code, target) && code[at + 1].kind == Op::kPop)
+      labels.set_range(at, at + 2, Kind::kSpill);
     if (code[at].kind != Op::kMove) continue;
     if (is_in_frame(code, source)) labels.set(at, Kind::kReload);
     if (is_in_frame(code, target) && source.is_register() && read.contains(target.value))

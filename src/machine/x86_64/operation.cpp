@@ -33,15 +33,21 @@ Kind kind_of(std::string_view name) {
   if (is_any(name, {"add", "inc", "dec"})) return Kind::kAdd;
   if (is_any(name, {"div", "idiv", "divss", "divsd"})) return Kind::kDivide;
   if (is_any(name, {"cdq", "cqo"})) return Kind::kSignExtend;
+  if (name.starts_with("xor") || name.starts_with("pxor")) return Kind::kXor;
   if (name.starts_with("scas")) return Kind::kScan;
-  constexpr std::pair<std::string_view, Kind> kByName[] = {
-      {"nop", Kind::kNop},       {"lea", Kind::kLea},
-      {"sub", Kind::kSubtract},  {"and", Kind::kAnd},
-      {"or", Kind::kOr},         {"xor", Kind::kXor},
-      {"shl", Kind::kShiftLeft}, {"shr", Kind::kShiftRight},
-      {"cmp", Kind::kCompare},   {"test", Kind::kTest},
-      {"push", Kind::kPush},     {"cmpxchg", Kind::kCompareExchange},
-      {"pop", Kind::kPop},       {"zeroupper", Kind::kZeroUpper}};
+  constexpr std::pair<std::string_view, Kind> kByName[] = {{"nop", Kind::kNop},
+                                                           {"lea", Kind::kLea},
+                                                           {"sub", Kind::kSubtract},
+                                                           {"and", Kind::kAnd},
+                                                           {"or", Kind::kOr},
+                                                           {"shl", Kind::kShiftLeft},
+                                                           {"shr", Kind::kShiftRight},
+                                                           {"cmp", Kind::kCompare},
+                                                           {"test", Kind::kTest},
+                                                           {"push", Kind::kPush},
+                                                           {"cmpxchg", Kind::kCompareExchange},
+                                                           {"pop", Kind::kPop},
+                                                           {"zeroupper", Kind::kZeroUpper}};
   for (const auto& [known, kind] : kByName) {
     if (name == known) return kind;
   }
@@ -164,6 +170,11 @@ std::optional<Operation> decode_operation(std::span<const std::byte> bytes, uint
                       .destination = decoded.destination(address)};
   add_operands(decoded, address + operation.length, operation);
   express_as_addition(decoded.instruction.mnemonic, operation);
+  const size_t last = operation.operands[2].is_register() ? 2 : 1;
+  const Operand& left = operation.operands[last - 1];
+  const Operand& right = operation.operands[last];
+  operation.clears_register = operation.kind == Kind::kXor && left.is_register() && right.is_register() &&
+                              left.reg == right.reg && !operation.operands[2].is_memory();
   if (operation.vector_bits != 0)
     operation.packing = operation.vector_bits > 128 ? Packing::kPacked : traits.packing;
   return operation;

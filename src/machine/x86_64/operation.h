@@ -78,9 +78,10 @@ struct Operation {
   Kind kind{};
   Flow flow{};
   Packing packing{};
-  uint16_t vector_bits = 0;  ///< Of its widest vector register.
-  uint64_t destination = 0;  ///< Of a direct jump, branch or call.
-  uint64_t written = 0;      ///< A bit for each Slot.
+  bool clears_register = false;  ///< It is the exclusive or of a register with itself.
+  uint16_t vector_bits = 0;      ///< Of its widest vector register.
+  uint64_t destination = 0;      ///< Of a direct jump, branch or call.
+  uint64_t written = 0;          ///< A bit for each Slot.
   /// The first visible ones, in Intel's order, without AVX-512's mask.
   std::array<Operand, 3> operands;
 

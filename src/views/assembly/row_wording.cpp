@@ -25,6 +25,8 @@ std::string instruction_text(uint64_t start, const Listing& listing,
 std::string instruction_remark(const Listing& listing, const Listing::Instruction& instruction) {
   constexpr auto kTrap = analysis::Role::Kind::kUncommonTrap;
   std::string text = role_name(instruction.role);
+  if (instruction.role.kind == analysis::Role::Kind::kUncommonTrap && instruction.transfers_control)
+    return text;
   if (instruction.role.kind == kTrap && instruction.transfers_control) return text;
   if (!text.empty() && !instruction.note.empty()) text += ": ";
   text += instruction.transfers_control ? without_packages(instruction.note) : printable(instruction.note);

@@ -130,7 +130,9 @@ class Narrator {
       return name + (listing_.loops.size() == 1 ? " is the only one."
                                                 : " is the most unrolled or the most deeply nested.");
     }
-    return fmt::format("{} has {} of this code's time.", name, format_percent(share(loop.cost)));
+    const bool is_outer = std::ranges::count(listing_.loops, number, &Listing::Loop::parent) != 0;
+    return fmt::format("{} has {} of this code's time{}.", name, format_percent(share(loop.cost)),
+                       is_outer ? ", with the loops within it" : "");
   }
 
   std::string shape(const AssemblySummary::Loop& described) const {
@@ -159,7 +161,8 @@ class Narrator {
     }
     if (const uint32_t count = contents[Kind::kImplicitNullCheck]; count != 0)
       found.push_back(format_count(count, "implicit null check") + " at no cost");
-    return found.empty() ? "No checks remain in it." : fmt::format("It still has {}.", listed(found));
+    return found.empty() ? "No checks remain in it."
+                         : fmt::format("Checks that remain in it: {}.", listed(found));
   }
 
   std::string calls(const Contents& contents, bool megamorphic) const {
@@ -169,7 +172,7 @@ class Narrator {
         names.push_back(callee_of(at));
     }
     if (names.empty()) return {};
-    return fmt::format("has {}{}", format_count(names.size(), megamorphic ? "megamorphic call" : "call"),
+    return fmt::format("{}{}", format_count(names.size(), megamorphic ? "megamorphic call" : "call"),
                        examples(names));
   }
 
@@ -182,13 +185,13 @@ class Narrator {
     add(contents[Kind::kAllocation] + contents[Kind::kSlowAllocation] != 0, "allocates", "allocate");
     add(contents[Kind::kLock] != 0, "takes a lock", "lock");
     if (contents[Kind::kDivision] != 0) does.emplace_back("divides");
-    does.push_back(calls(contents, false));
-    does.push_back(calls(contents, true));
-    std::erase(does, "");
-    if (contents.calls.empty()) does_not.emplace_back("call");
+    Phrases made = {calls(contents, false), calls(contents, true)};
+    std::erase(made, "");
+    if (made.empty()) does_not.emplace_back("call");
 
     Phrases sentences;
     if (!does.empty()) sentences.push_back(fmt::format("It {}.", listed(does)));
+    if (!made.empty()) sentences.push_back(fmt::format("It has {}.", listed(made)));
     if (!does_not.empty()) {
       sentences.push_back(
           fmt::format("It does not {}{}.", contents.calls.empty() ? "" : "itself ", listed(does_not, "or")));
@@ -217,9 +220,10 @@ class Narrator {
       parts.push_back(fmt::format("{} ({}{})", frame_name(index_, frame),
                                   frame.method == compiled ? "" : "inlined, ", format_percent(share(cost))));
     }
-    // Where most lines are guesses, the few that are certain are not the hottest.
-    if (parts.empty() || share(listing_.guessed) > 0.5) return {};
-    return fmt::format("The hottest {} {}.", parts.size() == 1 ? "line is" : "lines are", listed(parts));
+    if (parts.empty()) return {};
+    const bool is_guess = share(listing_.guessed) >= kLeastListed;
+    return fmt::format("{} hottest {} {}.", is_guess ? "As far as can be guessed, the" : "The",
+                       parts.size() == 1 ? "line is" : "lines are", listed(parts));
   }
 
   const analysis::CodeIndex& index_;

@@ -38,7 +38,7 @@ void add_summary(const CodeIndex& index, const Listing& listing, const AssemblyV
   for (const std::string& sentence : summary_sentences(index, listing)) lines.paragraph("  * ", sentence);
   if (!view.remark.empty()) lines.paragraph("  * ", view.remark);
   if (const std::string warning = attribution_warning(index, listing); !warning.empty())
-    lines.paragraph("  ~ ", warning, kAlert);
+    lines.paragraph("  ! ", warning + " A guess is marked with ~.", kAlert);
   if (listing.cost.samples == 0) return;
   lines.row("", "");
   lines.paragraph("", fmt::format("{} The summary allows for that.", kSkidRemark), kFaint);

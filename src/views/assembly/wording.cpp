@@ -92,19 +92,25 @@ std::string frame_name(const analysis::CodeIndex& index, const Listing::Frame& f
 
 std::string attribution_warning(const analysis::CodeIndex& index, const Listing& listing) {
   const model::Compilation& compilation = index.code()[listing.compilation];
-  if (compilation.is_precise || compilation.tier == 0 || listing.instructions.empty()) return {};
+  const bool is_sound = compilation.is_precise && !listing.has_stale_positions;
+  if (is_sound || compilation.tier == 0 || listing.instructions.empty()) return {};
   const std::string affected =
       listing.cost.samples == 0
           ? ""
           : fmt::format(", which affects {} of the samples",
                         format_percent(analysis::share(listing.guessed.time, listing.cost.time)));
+  if (listing.has_stale_positions) {
+    return fmt::format(
+        "Lines are approximate: by a fault of the JIT's, its debug information puts much of this code on the "
+        "line of one call that boxes a number. Those instructions take the line of the last sound one before "
+        "them{}. The JVM option -XX:-EliminateAutoBox avoids the fault, but changes the code.",
+        affected);
+  }
   return fmt::format(
-      "Lines are approximate. This code was compiled while vmscope's agent was not attached, so the JVM "
-      "knows the "
-      "line only of its calls, safepoints and checks. Other instructions are given the line and inlined "
-      "method "
-      "of the next of those{}. Roles and samples are not affected. For exact lines, record with `--recompile "
-      "{}`.",
+      "Lines are approximate: this code was compiled while vmscope's agent was not attached. Only calls, "
+      "safepoints and checks have exact lines. Other instructions take the line and inlined method of the "
+      "next "
+      "call or safepoint{}. For exact lines, record with `--recompile {}`.",
       affected, shell_word(index.name(listing.compilation)));
 }
 

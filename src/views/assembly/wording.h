@@ -38,7 +38,7 @@ std::string also_inlined(const analysis::CodeIndex& index, const analysis::Metho
 
 /// To be said once beside the samples of instructions.
 constexpr std::string_view kSkidRemark =
-    "A sample shows on the instruction that was to run next, so the cost of a slow one is on the line below "
-    "it.";
+    "A sample shows on the instruction that was to run next, so the cost of a slow one is mostly on the line "
+    "below it.";
 
 }  // namespace vmscope::views
