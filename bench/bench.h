@@ -31,4 +31,7 @@ bool measure_late_attach(const Settings& settings);
 /// How long the commands on compiled code take.
 bool measure_jit(const Settings& settings, int methods);
 
+/// How long thread dumps take, and what wall sampling costs.
+bool measure_threads(const Settings& settings);
+
 }  // namespace vmscope::bench

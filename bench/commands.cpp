@@ -61,7 +61,57 @@ bool measure_saved(const Settings& settings) {
   return compare(settings.rounds, {{kVmscope, vmscope}}, results);
 }
 
+bool measure_dump(const Settings& settings, int threads) {
+  Results results(fmt::format("A dump of {} threads of depth 50, in ms", threads));
+  const Target target(settings.jdk, {"Blocking", fmt::format("deep={}", threads)});
+  const auto vmscope = [&] {
+    results.add(kVmscope, "as jstack",
+                time_of({test::vmscope_path(), "threads", "--format", "jstack", target.pid()}));
+    results.add(kVmscope, "summary", time_of({test::vmscope_path(), "threads", target.pid()}));
+  };
+  const auto jstack = [&] {
+    const double time = time_of({settings.jdk.tool("jstack"), target.pid()});
+    for (const char* column : {"as jstack", "summary"}) results.add("jstack", column, time);
+  };
+  return compare(settings.rounds, {{kVmscope, vmscope}, {"jstack", jstack}}, results, "jstack");
+}
+
+bool measure_idle_wall(const Settings& settings) {
+  Results results("Wall sampling of 2,000 idle threads of depth 50, in % of a core");
+  const Nanos window = settings.window.value_or(5s);
+  const Target target(settings.jdk, {"Blocking", "deep=2000"});
+  const auto add_shares = [&](const char* row, const std::function<Nanos()>& own_cpu) {
+    std::this_thread::sleep_for(1s);
+    const auto jvm_cpu = [&] { return target.process().cpu_time().value_or(0ns); };
+    const Nanos own_before = own_cpu();
+    const Nanos jvm_before = jvm_cpu();
+    std::this_thread::sleep_for(window);
+    const double own = 100.0 * (own_cpu() - own_before) / window;
+    const double jvm = 100.0 * (jvm_cpu() - jvm_before) / window;
+    results.add(row, "own process", own);
+    results.add(row, "JVM", jvm);
+    results.add(row, "both", own + jvm);
+  };
+  std::vector<Contender> contenders = {{kVmscope, [&] {
+                                          VmscopeRun run(target, kDefaultInterval, "cpu,wall,lock");
+                                          add_shares(kVmscope, [&] { return run.cpu_time(); });
+                                        }}};
+  const auto async_profiler = [&] {
+    AsyncProfilerRun run(settings, target, 100ms, {"-e", "wall"});
+    add_shares(kAsyncProfiler, [] { return 0ns; });
+    run.stop();
+  };
+  if (!settings.asprof.empty()) contenders.push_back({kAsyncProfiler, async_profiler});
+  return compare(settings.rounds, contenders, results, kAsyncProfiler);
+}
+
 }  // namespace
+
+bool measure_threads(const Settings& settings) {
+  bool worked = measure_idle_wall(settings);
+  for (const int threads : {2'000, 10'000}) worked &= measure_dump(settings, threads);
+  return worked;
+}
 
 bool measure_jit(const Settings& settings, int methods) {
   const bool worked = measure_saved(settings);

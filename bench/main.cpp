@@ -36,6 +36,8 @@ int run(int argc, char** argv) {
   const CLI::App* attach = app.add_subcommand("attach", "Late attach to a JVM with 24,000 classes");
   CLI::App* jit = app.add_subcommand("jit", "The time that `jit` and `asm` take");
   jit->add_option("--methods", methods, "Compiled methods to list")->capture_default_str();
+  const CLI::App* threads =
+      app.add_subcommand("threads", "Thread dumps beside jstack, and wall sampling of idle threads");
   CLI::App* size = app.add_subcommand("size", "Bytes a sample in one long recording of javac");
   size->add_option("--samples", samples, "Record until there are this many")->capture_default_str();
   try {
@@ -61,6 +63,7 @@ int run(int argc, char** argv) {
   if (all || *h2) worked &= measure_workload(settings, Workload::kH2);
   if (all || *attach) worked &= measure_late_attach(settings);
   if (all || *jit) worked &= measure_jit(settings, methods);
+  if (all || *threads) worked &= measure_threads(settings);
   if (*size) worked &= measure_size(settings, samples);
   return worked ? 0 : 1;
 }

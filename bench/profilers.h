@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds kDefaultInterval{10};
 constexpr std::chrono::hours kDeadline{3};
 
 constexpr const char* kVmscope = "vmscope";
-constexpr const char* kDefaultEvents = "cpu,jit";
+constexpr const char* kDefaultEvents = "cpu,wall,lock,jit,thread";
 constexpr const char* kVmscopeByDefault = "vmscope, default events";
 constexpr const char* kAsyncProfiler = "async-profiler";
 

@@ -11,7 +11,7 @@ vmscope_layer(model vmscope_os)
 vmscope_layer(hotspot vmscope_model vmscope_machine)
 vmscope_layer(formats vmscope_model nlohmann_json::nlohmann_json PkgConfig::minizip PkgConfig::zstd ZLIB::ZLIB)
 vmscope_layer(analysis vmscope_hotspot)
-vmscope_layer(record vmscope_formats vmscope_hotspot vmscope_wire Threads::Threads)
+vmscope_layer(record vmscope_analysis vmscope_formats vmscope_hotspot vmscope_wire Threads::Threads)
 vmscope_layer(views vmscope_analysis nlohmann_json::nlohmann_json ZLIB::ZLIB)
 vmscope_layer(cli vmscope_views vmscope_record CLI11::CLI11)
 

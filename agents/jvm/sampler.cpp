@@ -163,14 +163,18 @@ void add_locked(pid_t tid) {
 }
 
 /// The recorder hears of the end of each thread that it has samples of, since the id may be reused.
+void post(wire::RecordType type, pid_t tid) {
+  const Channel* channel = shared.gate.channel();
+  if (channel == nullptr) return;
+  wire::ThreadNotice notice{clock_nanos(CLOCK_MONOTONIC), static_cast<uint32_t>(tid)};
+  if (type == wire::RecordType::kThreadEnd && tid == current_tid()) prctl(PR_GET_NAME, notice.name);
+  channel->write(type, sizeof notice,
+                 [&](std::byte* payload) { std::memcpy(payload, &notice, sizeof notice); });
+}
+
 void remove_locked(TimerTable::Entry& entry) {
   if (entry.timer >= 0) syscall(SYS_timer_delete, entry.timer);
-  if (const Channel* channel = shared.gate.channel(); channel != nullptr && entry.fired) {
-    wire::ThreadEnd end{.tid = static_cast<uint32_t>(entry.tid)};
-    if (entry.tid == current_tid()) prctl(PR_GET_NAME, end.name);
-    channel->write(wire::RecordType::kThreadEnd, sizeof end,
-                   [&](std::byte* payload) { std::memcpy(payload, &end, sizeof end); });
-  }
+  post(wire::RecordType::kThreadEnd, entry.tid);
   timers.remove(entry);
 }
 
@@ -222,6 +226,7 @@ void add_current_thread() {
   const pid_t tid = current_tid();
   if (const LockIfRunning lock; lock) {
     if (TimerTable::Entry* earlier = timers.find(tid)) remove_locked(*earlier);  // It may be a dead thread's.
+    post(wire::RecordType::kThreadStart, tid);
     add_locked(tid);
   }
 }

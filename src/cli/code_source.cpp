@@ -26,7 +26,7 @@ LoadedCode load_code(const CodeOptions& options, bool keep_code) {
   const Source source(options.source);
   // The recorder knows names, not signatures.
   const auto name_in = [](const std::string& method) { return method.substr(0, method.find('(')); };
-  record::Settings settings;
+  record::Settings settings{.wall = false, .lock = false, .thread = false};
   if (keep_code && loaded.method) settings.code_of = name_in(*loaded.method);
   if (options.recompile) {
     if (!source.path().empty())

@@ -1,6 +1,6 @@
 #include "cli/record.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -16,24 +16,43 @@
 namespace vmscope::cli {
 namespace {
 
+constexpr Nanos kShortestWallInterval = std::chrono::milliseconds(1);
+constexpr std::array<std::string_view, 5> kEvents = {"cpu", "wall", "lock", "jit", "thread"};
+
 struct Options {
   std::vector<std::string> target;
   std::vector<std::string> events;
   std::optional<Nanos> duration;
-  std::optional<Nanos> interval;
+  std::optional<Nanos> interval, wall_interval;
   std::string output;
   std::optional<std::string> code_of, recompile;
   bool no_agent = false;
 };
 
 record::Settings to_settings(const Options& options) {
+  const auto wants = [&](std::string_view event) {
+    return options.events.empty() || std::ranges::count(options.events, event) != 0;
+  };
   record::Settings settings{.duration = options.duration,
                             .use_agent = !options.no_agent,
-                            .jit = options.events.empty() || std::ranges::count(options.events, "jit") != 0,
+                            .jit = wants("jit"),
+                            .wall = wants("wall"),
+                            .lock = wants("lock"),
+                            .thread = wants("thread"),
                             .code_of = options.code_of,
                             .recompile = options.recompile,
                             .output = options.output};
-  settings.interval = options.interval.value_or(settings.interval);
+  // If only events that look at all threads are named, -i is theirs.
+  const bool interval_is_wall = !wants("cpu") && (settings.wall || settings.lock);
+  settings.wall_interval = options.wall_interval.value_or(
+      interval_is_wall ? options.interval.value_or(settings.wall_interval) : settings.wall_interval);
+  if (settings.wall_interval < kShortestWallInterval || settings.wall_interval > record::kLongestInterval) {
+    throw UsageError(
+        fmt::format("a wall interval of {} is out of range", views::format_duration(settings.wall_interval)),
+        fmt::format("Give one from {} to {}.", views::format_duration(kShortestWallInterval),
+                    views::format_duration(record::kLongestInterval)));
+  }
+  if (!interval_is_wall) settings.interval = options.interval.value_or(settings.interval);
   if (settings.interval < record::kShortestInterval || settings.interval > record::kLongestInterval) {
     throw UsageError(
         fmt::format("an interval of {} is out of range", views::format_duration(settings.interval)),
@@ -42,8 +61,9 @@ record::Settings to_settings(const Options& options) {
                     views::format_duration(record::kLongestInterval)));
   }
   for (const std::string& event : options.events) {
-    if (event != "cpu" && event != "jit")
-      throw UsageError(fmt::format("cannot record the event `{}`", event), "The events are: cpu, jit.");
+    if (std::ranges::count(kEvents, event) == 0)
+      throw UsageError(fmt::format("cannot record the event `{}`", event),
+                       fmt::format("The events are: {}.", fmt::join(kEvents, ", ")));
   }
   if ((settings.code_of || settings.recompile) && !settings.jit)
     throw UsageError("--code and --recompile need the jit event", "Add it: `-e cpu,jit`.");
@@ -83,7 +103,8 @@ Command add_record(CLI::App& app) {
       ->required()
       ->type_name("");
   command
-      ->add_option("-e,--event", options->events, "What to record: cpu, and with it jit (default: cpu,jit)")
+      ->add_option("-e,--event", options->events,
+                   fmt::format("What to record (default: {}); cpu always is", fmt::join(kEvents, ",")))
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("EVENT,...");
@@ -91,6 +112,8 @@ Command add_record(CLI::App& app) {
                "Stop after this long (default: at Ctrl-C or the JVM's end)");
   add_duration(*command, "-i,--interval", options->interval,
                "CPU time between a thread's samples (default: 10ms)");
+  add_duration(*command, "--wall-interval", options->wall_interval,
+               "Time between two looks at all threads, for wall and lock (default: 100ms)");
   command->add_option("-o,--output", options->output, "The recording (default: PROGRAM-PID-TIME.vmscope)")
       ->type_name("FILE");
   CLI::Option* no_agent =

@@ -28,6 +28,7 @@ class Source {
 
   /// Empty for a process.
   const std::string& path() const { return path_; }
+  std::optional<pid_t> pid() const { return pid_; }
   /// `settings` are for a process; the duration is the options'. Throws Error for a thread dump.
   model::Profile load(record::Settings settings = {}) const;
 

@@ -17,10 +17,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Nanos kListenerPatience = 2s;
-constexpr Nanos kPatience = 2400ms;
+
 /// With a longer argument the JVM hangs up without a word.
 constexpr size_t kMaxArgumentSize = 1024;
-constexpr size_t kMaxReplySize = 8192;
 
 /// Protocol version 1, which every JDK speaks: the version, the command and three arguments.
 std::string request_for(std::string_view command, const std::array<std::string_view, 3>& arguments) {
@@ -37,12 +36,13 @@ std::string request_for(std::string_view command, const std::array<std::string_v
   return request;
 }
 
-std::string exchange(const os::Fd& connection, std::string_view request, Nanos deadline) {
+std::string exchange(const os::Fd& connection, std::string_view request, size_t limit, Nanos deadline) {
   // A request is far smaller than a socket's buffer. A failure shows as an empty reply.
   send(connection.get(), request.data(), request.size(), MSG_NOSIGNAL);
-  std::string reply(kMaxReplySize, '\0');
+  std::string reply;
   size_t size = 0;
-  while (size < reply.size()) {
+  while (size < limit) {
+    if (size == reply.size()) reply.resize(std::min(limit, 2 * size + 4096));
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - os::now());
     if (left <= 0ms) {
       throw Error("the JVM did not answer in time; it may be in a long pause, or busy with another tool",
@@ -88,9 +88,11 @@ int parse_reply(std::string_view reply, const std::string& library) {
               "The JVM's user must be able to read that file, on a file system that is not mounted noexec.");
 }
 
-std::string ask(const Jvm& jvm, const FlagReader& flag, const std::string& request) {
+std::string ask(const Jvm& jvm, const FlagReader& flag, const std::string& request,
+                const ReplyLimits& limits = {}) {
   const Nanos start = os::now();
-  return exchange(connect_to_listener(jvm, flag, start + kListenerPatience), request, start + kPatience);
+  return exchange(connect_to_listener(jvm, flag, start + kListenerPatience), request, limits.size,
+                  start + limits.patience);
 }
 
 }  // namespace
@@ -100,11 +102,13 @@ int load_agent(const Jvm& jvm, const FlagReader& flag, const std::string& librar
   return parse_reply(ask(jvm, flag, request_for("load", {library, "true", options})), library);
 }
 
-std::string run_diagnostic_command(const Jvm& jvm, const FlagReader& flag, const std::string& command) {
-  const std::string reply = ask(jvm, flag, request_for("jcmd", {command}));
+std::string run_diagnostic_command(const Jvm& jvm, const FlagReader& flag, const std::string& command,
+                                   const ReplyLimits& limits) {
+  std::string reply = ask(jvm, flag, request_for("jcmd", {command}), limits);
   std::string_view output = reply;
   take_number_line(output);
-  return std::string(output);
+  reply.erase(0, reply.size() - output.size());
+  return reply;
 }
 
 }  // namespace vmscope::hotspot

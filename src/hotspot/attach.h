@@ -18,8 +18,14 @@ using FlagReader = std::function<std::optional<bool>(std::string_view name)>;
 int load_agent(const Jvm& jvm, const FlagReader& flag, const std::string& library,
                const std::string& options);
 
-/// Runs a command as jcmd does, within the same time, and returns the start of what it printed. Many commands
-/// tell of a failure only there.
-std::string run_diagnostic_command(const Jvm& jvm, const FlagReader& flag, const std::string& command);
+struct ReplyLimits {
+  size_t size = 8192;
+  Nanos patience = std::chrono::milliseconds(2400);
+};
+
+/// Runs a command as jcmd does, and returns the start of what it printed, which it reads at once. Many
+/// commands tell of a failure only there.
+std::string run_diagnostic_command(const Jvm& jvm, const FlagReader& flag, const std::string& command,
+                                   const ReplyLimits& limits = {});
 
 }  // namespace vmscope::hotspot

@@ -31,6 +31,7 @@ CodeCache::CodeCache(const Vm& vm) : vm_(vm) {
                      "nmethod::_deoptimize_mh_offset"})};
   pc_descs_ = structs.field({"nmethod::_scopes_pcs_offset"});
   scopes_ = {structs.field({"CompiledMethod::_scopes_data_begin", "nmethod::_scopes_data_offset"})};
+  objects_ = {structs.field({"nmethod::_oops_offset", "CodeBlob::_data_offset"})};
   if (structs.find("nmethod::_immutable_data")) {
     separate_ = {structs.field({"nmethod::_immutable_data"}),
                  structs.field({"nmethod::_immutable_data_size"}), structs.field({"CodeBlob::_mutable_data"}),
@@ -197,7 +198,8 @@ CompiledMethod CodeCache::read_compiled(const RemoteObject& blob) const {
                           .stubs = stubs_.in(blob),
                           .exception_handler = exception_handler_.in(blob),
                           .deopt_handlers = {deopt_handler_.in(blob), deopt_mh_handler_.in(blob)},
-                          .original_pc_offset = static_cast<int32_t>(blob[original_pc_])};
+                          .original_pc_offset = static_cast<int32_t>(blob[original_pc_]),
+                          .objects = objects_.in(blob)};
   if (embedded_) {
     compiled.pc_descs = {blob.address() + blob[pc_descs_], embedded_->pc_descs_end.in(blob)};
     compiled.scopes = {scopes_.in(blob), compiled.pc_descs.begin};

@@ -38,6 +38,7 @@ struct CompiledMethod {
   std::array<uint64_t, 2> deopt_handlers{};
   int32_t original_pc_offset = 0;
   AddressRange pc_descs, scopes, metadata;
+  uint64_t objects = 0;  ///< The table of references to the objects that its code and scopes name.
 };
 
 /// One piece of generated code.
@@ -100,7 +101,8 @@ class CodeCache {
   uint64_t block_size_, nmethod_size_;
   Field used_, name_, frame_size_, frame_complete_, method_, compile_id_, tier_, original_pc_, pc_descs_;
   Field length_, state_, entry_bci_, oop_maps_;
-  BlobPlace code_begin_, code_end_, stubs_, exception_handler_, deopt_handler_, deopt_mh_handler_, scopes_;
+  BlobPlace code_begin_, code_end_, stubs_, exception_handler_, deopt_handler_, deopt_mh_handler_, scopes_,
+      objects_;
   /// Up to JDK 22, debug information lies within the blob.
   struct Embedded {
     BlobPlace metadata, pc_descs_end;

@@ -9,10 +9,14 @@ namespace vmscope::hotspot {
 DebugInfo::Layout::Layout(const VmStructs& structs)
     : pc_desc_size(std::max<uint64_t>(structs.size_of({"PcDesc"}), 1)),
       pc_offset(structs.offset_of({"PcDesc::_pc_offset"})),
-      scope_offset(structs.offset_of({"PcDesc::_scope_decode_offset"})) {}
+      scope_offset(structs.offset_of({"PcDesc::_scope_decode_offset"})),
+      narrow_reference(structs.constant({"Location::narrowoop"})) {}
 
 DebugInfo::DebugInfo(const Vm& vm, const Layout& layout, const CodeBlob& blob)
-    : code_begin_(blob.code.begin), bias_(CompressedStream::bias_of(vm.feature_version())) {
+    : code_begin_(blob.code.begin),
+      objects_(blob.compiled->objects),
+      bias_(CompressedStream::bias_of(vm.feature_version())),
+      narrow_reference_(layout.narrow_reference) {
   constexpr uint64_t kLargestTable = 64 << 20;
   const CompiledMethod& compiled = *blob.compiled;
   const std::array<os::RemoteMemory::Range, 3> ranges = {
@@ -78,6 +82,42 @@ std::optional<InlineTree> DebugInfo::inline_tree(uint64_t method) const {
   return tree;
 }
 
+std::vector<MonitorPlace> DebugInfo::monitors_of(const InlineChain& chain) const {
+  using Kind = MonitorPlace::Kind;
+  // How a value is given: HotSpot's ScopeValue codes, and the fields of its Location.
+  constexpr uint32_t kAtLocation = 0, kConstantObject = 2, kScalarReplaced = 6;
+  constexpr uint32_t kTypeMask = 15, kInRegister = 16, kOffsetShift = 5, kSlotSize = 4, kRbpSlot = 10;
+  constexpr uint32_t kMostMonitors = 1 << 12;
+  std::vector<MonitorPlace> places;
+  for (uint32_t frame = 0; frame < chain.size(); ++frame) {
+    if (chain[frame].monitors == 0) continue;
+    CompressedStream stream(std::span<const std::byte>(tables_).subspan(metadata_size_),
+                            chain[frame].monitors, bias_);
+    const size_t older = places.size();
+    for (uint32_t left = std::min(stream.number(), kMostMonitors); left > 0 && stream; --left) {
+      stream.number();  // The slot of its BasicLock.
+      const uint32_t form = stream.number();
+      const uint32_t value = stream.number();
+      MonitorPlace place{.frame = frame, .kind = Kind::kUnknown, .is_eliminated = stream.byte() != 0};
+      if (form == kConstantObject && value != 0) {
+        place.kind = Kind::kConstant;
+        place.value = objects_ + (value - 1) * sizeof(uint64_t);
+      } else if (form == kAtLocation) {
+        const uint32_t slot = value >> kOffsetShift;
+        place.kind = (value & kInRegister) == 0 ? Kind::kFrame
+                     : slot == kRbpSlot         ? Kind::kFramePointer
+                                                : Kind::kUnknown;
+        place.value = uint64_t{slot} * kSlotSize;
+        place.is_narrow = (value & kTypeMask) == narrow_reference_;
+      } else if (form != kScalarReplaced) {
+        break;
+      }
+      places.insert(places.begin() + static_cast<ptrdiff_t>(older), place);
+    }
+  }
+  return places;
+}
+
 InlineChain DebugInfo::decode(uint32_t scope) const {
   const os::CopiedBytes metadata{0, std::span(tables_).first(metadata_size_)};
   const auto scopes = std::span(tables_).subspan(metadata_size_);
@@ -87,9 +127,12 @@ InlineChain DebugInfo::decode(uint32_t scope) const {
     const uint32_t caller = stream.number();
     const uint64_t metadata_index = stream.number() - uint64_t{1};
     const auto bci = static_cast<int32_t>(stream.number() - 1);
+    stream.number();  // Its locals and
+    stream.number();  // its expression stack.
+    const uint32_t monitors = stream.number();
     const auto method = metadata.read(metadata_index * sizeof(uint64_t));
     if (!stream || !method || caller >= scope) return {};  // A caller is always written first.
-    chain.push_back({*method, bci});
+    chain.push_back({*method, bci, monitors});
     scope = caller;
   }
   return chain;

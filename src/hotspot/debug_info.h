@@ -1,13 +1,15 @@
 #pragma once
 
 #include "hotspot/code_cache.h"
+#include "hotspot/site.h"
 
 namespace vmscope::hotspot {
 
 /// A position in a method, within compiled code.
 struct Scope {
   uint64_t method = 0;
-  int32_t bci = 0;  ///< -1 at the entry of a synchronized method, and in some prologues.
+  int32_t bci = 0;        ///< -1 at the entry of a synchronized method, and in some prologues.
+  uint32_t monitors = 0;  ///< Where its list of them is among the scopes; 0 if it has none.
 };
 /// Innermost first; the last is the compiled method itself.
 using InlineChain = boost::container::small_vector<Scope, 8>;
@@ -40,6 +42,7 @@ class DebugInfo {
   struct Layout {
     explicit Layout(const VmStructs& structs);
     uint64_t pc_desc_size, pc_offset, scope_offset;
+    int64_t narrow_reference;  ///< The type of a location that has one.
   };
 
   /// Copies the tables. If they cannot be read, it has no entries.
@@ -50,6 +53,8 @@ class DebugInfo {
   InlineChain chain_at(uint64_t address) const;
   /// The chain of the first entry after `address`, which describes the instructions before it.
   InlineChain chain_after(uint64_t address) const;
+  /// The monitors that a chain's methods hold or are entering, the newest first.
+  std::vector<MonitorPlace> monitors_of(const InlineChain& chain) const;
   /// Nothing if the tables could not be read, or are not yet or no longer those of `method`.
   std::optional<InlineTree> inline_tree(uint64_t method) const;
 
@@ -62,8 +67,9 @@ class DebugInfo {
   const Entry* first_from(uint64_t address) const;
   InlineChain decode(uint32_t scope) const;
 
-  uint64_t code_begin_;
+  uint64_t code_begin_, objects_;
   uint32_t bias_;
+  int64_t narrow_reference_;
   std::vector<Entry> entries_;
   std::vector<std::byte> tables_;  // The metadata, then the scopes.
   size_t metadata_size_ = 0;

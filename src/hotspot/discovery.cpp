@@ -167,6 +167,12 @@ os::Status require_running(const os::Process& process) {
 }
 
 Jvm find_jvm(pid_t pid) {
+  Jvm jvm = find_jvm_even_if_stopped(pid);
+  require_running(jvm.process);
+  return jvm;
+}
+
+Jvm find_jvm_even_if_stopped(pid_t pid) {
   const os::Process process(pid);
   for (const Nanos deadline = os::now() + kLauncherPatience;; std::this_thread::sleep_for(1ms)) {
     const auto mappings = process.mappings();
@@ -177,7 +183,6 @@ Jvm find_jvm(pid_t pid) {
         throw Error(fmt::format("process {} runs {}, which is not supported yet", pid, vm->unsupported),
                     "vmscope profiles HotSpot JVMs (OpenJDK and its builds) on x86-64.");
       }
-      require_running(process);
       return {process, vm->library, program_name(process, *mappings)};
     }
     if (executable_name(process) != "java" || os::now() > deadline) throw_no_jvm(process, *mappings);

@@ -18,6 +18,7 @@ struct Jvm {
 /// The JVM with this pid. Waits a moment for a `java` launcher that has not loaded its VM yet.
 /// Throws Error, with cause and remedy, for anything else.
 Jvm find_jvm(pid_t pid);
+Jvm find_jvm_even_if_stopped(pid_t pid);
 
 /// The JVM in this process, if it has a supported one right now. Never waits or throws.
 std::optional<Jvm> probe_jvm(const os::Process& process);

@@ -22,6 +22,11 @@ constexpr int bcp_slot(int feature_version) {
   return feature_version == 8 ? -7 : -8;
 }
 
+/// It says where the frame's monitors begin. They end at this slot.
+constexpr int monitor_top_slot(int feature_version) {
+  return bcp_slot(feature_version) - 1;
+}
+
 constexpr uint64_t slot(uint64_t fp, int index) {
   return fp + index * machine::kWordSize;
 }

@@ -6,10 +6,23 @@
 #include <bit>
 
 #include "hotspot/compressed_stream.h"
+#include "model/java_names.h"
 
 namespace vmscope::hotspot {
 
-JavaHeap::JavaHeap(const Vm& vm) : vm_(vm), symbols_(vm), string_class_(known_class(vm, "String")) {
+JavaHeap::JavaHeap(const Vm& vm)
+    : vm_(vm),
+      symbols_(vm),
+      forwarding_(vm),
+      class_name_(vm.structs().field({"Klass::_name"})),
+      self_offset_(vm.structs().field({"Klass::_super_check_offset"})),
+      mirrored_class_{vm.read(vm.structs().field({"java_lang_Class::_klass_offset"})), sizeof(uint64_t)},
+      heap_(vm.structs().field({"Universe::_collectedHeap"})),
+      collections_(vm.structs().field({"CollectedHeap::_total_collections"})),
+      is_collecting_(
+          vm.structs().field({"CollectedHeap::_is_gc_active", "CollectedHeap::_is_stw_gc_active"})),
+      secondary_super_cache_(vm.structs().offset_of({"Klass::_secondary_super_cache"})),
+      string_class_(known_class(vm, "String")) {
   if (vm.flag("UseCompressedOops") == true) {
     references_ = read_compression(
         {"CompressedOops::_base", "CompressedOops::_narrow_oop._base", "Universe::_narrow_oop._base"},
@@ -23,8 +36,7 @@ JavaHeap::JavaHeap(const Vm& vm) : vm_(vm), symbols_(vm), string_class_(known_cl
                           "Universe::_narrow_klass._shift"});
   }
   compact_headers_ = vm.flag("UseCompactObjectHeaders") == true;
-  colored_references_ = vm.flag("UseZGC") == true && vm.flag("ZGenerational") != false &&
-                        vm.structs().find("ZGlobalsForVMStructs::_ZPointerLoadShift");
+  if (compact_headers_) klass_shift_ = vm.structs().constant({"markWord::klass_shift"}) % 64;
   array_length_ = compact_headers_ ? 8 : classes_ ? 12 : 16;
   array_elements_ = array_length_ + sizeof(uint32_t);
   if (vm.feature_version() < 23) array_elements_ = (array_elements_ + 7) & ~uint64_t{7};
@@ -96,16 +108,29 @@ std::optional<uint64_t> JavaHeap::field_offset(uint64_t klass, std::string_view 
 }
 
 uint64_t JavaHeap::root_at(uint64_t address) const {
-  const uint64_t reference = vm_.memory().read(address).value_or(0);
-  if (!colored_references_) return reference;
-  // Generational ZGC sets one of bits 12 to 15, and the address begins just above it.
-  constexpr int kFirstRemappedBit = 12;
-  return reference >> (kFirstRemappedBit + std::countr_zero(reference >> kFirstRemappedBit | 0x10) + 1);
+  return forwarding_.of_stored_reference(vm_.memory().read(address).value_or(0));
+}
+
+std::optional<uint64_t> JavaHeap::epoch() const {
+  const uint64_t heap = vm_.read(heap_);
+  const uint64_t count = vm_.read(heap, collections_);
+  return vm_.read(heap, is_collecting_) == 0 ? std::optional(count) : std::nullopt;
+}
+
+std::string JavaHeap::class_name(uint64_t klass) const {
+  // A class has itself among its supertypes, at an offset that it states, unless it is a secondary one.
+  const uint64_t self = vm_.read(klass, self_offset_);
+  if (self != secondary_super_cache_ && vm_.memory().read(klass + self) != klass) return {};
+  return model::class_display_name(symbols_.text(vm_.read(klass, class_name_)));
+}
+
+uint64_t JavaHeap::mirrored_class(uint64_t object) const {
+  return vm_.read(object, mirrored_class_);
 }
 
 uint64_t JavaHeap::reference_at(uint64_t address) const {
   if (!references_) return root_at(address);
-  return widen_reference(vm_.memory().read<uint32_t>(address).value_or(0));
+  return forwarding_.of_stored_reference(widen_reference(vm_.memory().read<uint32_t>(address).value_or(0)));
 }
 
 uint64_t JavaHeap::widen_reference(uint64_t narrow) const {
@@ -119,8 +144,7 @@ uint64_t JavaHeap::widen_class(uint64_t narrow) const {
 uint64_t JavaHeap::class_of(uint64_t object) const {
   const uint64_t word = vm_.memory().read(object + (compact_headers_ ? 0 : sizeof(uint64_t))).value_or(0);
   if (!classes_) return word;
-  const uint64_t narrow =
-      compact_headers_ ? word >> vm_.structs().constant({"markWord::klass_shift"}) % 64 : word & UINT32_MAX;
+  const uint64_t narrow = compact_headers_ ? word >> klass_shift_ : word & UINT32_MAX;
   return widen_class(narrow);
 }
 

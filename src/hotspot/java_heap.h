@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hotspot/forwarding.h"
 #include "hotspot/symbols.h"
 
 namespace vmscope::hotspot {
@@ -20,6 +21,17 @@ class JavaHeap {
   uint64_t root_at(uint64_t address) const;
   /// The object that a field refers to.
   uint64_t reference_at(uint64_t address) const;
+  /// The object that a word of a thread's stack or of compiled code refers to.
+  uint64_t from_frame(uint64_t reference) const { return forwarding_.of_frame_reference(reference); }
+  /// Changes whenever a pause may have moved objects; nothing during one.
+  std::optional<uint64_t> epoch() const;
+  /// False for a collector whose moves cannot be followed from outside.
+  bool can_be_followed() const { return forwarding_.is_understood(); }
+
+  /// Empty if no class is there.
+  std::string class_name(uint64_t klass) const;
+  /// The class that a `java.lang.Class` stands for; 0 for a primitive type.
+  uint64_t mirrored_class(uint64_t object) const;
   /// At most `limit` characters of a String, in UTF-8. Nothing if the object is no String.
   std::optional<std::string> string_at(uint64_t object, size_t limit) const;
 
@@ -41,7 +53,10 @@ class JavaHeap {
   const Vm& vm_;
   Symbols symbols_;
   std::optional<Compression> references_, classes_;
-  bool compact_headers_, colored_references_;
+  Forwarding forwarding_;
+  Field class_name_, self_offset_, mirrored_class_, heap_, collections_, is_collecting_;
+  uint64_t secondary_super_cache_, klass_shift_ = 0;
+  bool compact_headers_;
   uint64_t array_length_, array_elements_;
   uint64_t string_class_;
   std::optional<uint64_t> string_value_, string_coder_;

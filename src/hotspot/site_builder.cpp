@@ -26,7 +26,11 @@ bool starts_java_threads(std::string_view library) {
 
 std::optional<Site> SiteBuilder::build(GeneratedCode& code, uint64_t pc, Arrival arrival) {
   if (code.debug_info) return in_compiled_method(code, pc, arrival);
-  if (code.blob.name == "Interpreter") return in_interpreter(pc);
+  if (code.blob.name == "Interpreter") {
+    return arrival == Arrival::kAnchored
+               ? Site{.rule = Rule::kInterpreted, .calls_java = true, .is_java = true}
+               : in_interpreter(pc);
+  }
   return in_stub(code.blob, pc, arrival);
 }
 
@@ -40,12 +44,21 @@ std::optional<Site> SiteBuilder::in_compiled_method(GeneratedCode& code, uint64_
   Site site{
       .rule = Rule::kFixedFrame, .is_java = true, .frame_size = static_cast<int32_t>(code.blob.frame_size)};
   const auto with_frames = [&](const InlineChain& chain, bool has_lines) {
-    return add_java_frames(site, chain, compiled.tier, has_lines) ? std::optional(std::move(site))
-                                                                  : std::nullopt;
+    if (!add_java_frames(site, chain, compiled.tier, has_lines)) return std::optional<Site>();
+    if (compiled.is_native && arrival == Arrival::kReturn && site.rule == Rule::kFixedFrame &&
+        frames_.name(site.frames[0]) == kMountingMethod)
+      site.rule = Rule::kMounting;
+    return std::optional(std::move(site));
   };
-  const bool is_call_site = arrival == Arrival::kReturn && debug_info.has_entry_at(pc);
+  const bool is_call_site = arrival != Arrival::kInterrupted && debug_info.has_entry_at(pc);
   site.calls_java = is_call_site || compiled.is_native;  // The wrapper that enters a continuation does.
-  if (is_call_site) return with_frames(debug_info.chain_at(pc), true);
+  if (is_call_site) {
+    const InlineChain chain = debug_info.chain_at(pc);
+    if (auto monitors = debug_info.monitors_of(chain); !monitors.empty())
+      site.monitors = std::make_unique<std::vector<MonitorPlace>>(std::move(monitors));
+    return with_frames(chain, true);
+  }
+  if (arrival == Arrival::kAnchored) return with_frames({{compiled.method, 0}}, /*has_lines=*/false);
   if (!can_be_at(pc, arrival)) return std::nullopt;
 
   os::PageCache bytes(vm_.memory(), kCodePage);
@@ -104,7 +117,7 @@ std::optional<Site> SiteBuilder::in_stub(const CodeBlob& blob, uint64_t pc, Arri
   const std::string name = stub_names_.name_at(blob, pc);
   const bool deoptimizes = has(blob.name, "Deoptimization") || has(blob.name, "UncommonTrap");
   Site site{.moves_continuation = has(blob.name, "ontinuation")};
-  if (!can_be_at(pc, arrival)) {
+  if (arrival != Arrival::kAnchored && !can_be_at(pc, arrival)) {
     // Nothing calls the return barrier: it is put in place of a virtual thread's oldest return address.
     if (site.moves_continuation) return Site{.rule = Rule::kContinuation, .calls_java = true};
     return std::nullopt;
@@ -112,15 +125,17 @@ std::optional<Site> SiteBuilder::in_stub(const CodeBlob& blob, uint64_t pc, Arri
   site.calls_java = has(blob.name, "upcall") || has(blob.name, "Upcall");
   site.jumps_to_interpreter = has(blob.name, "adapters");
   site.throws = has(name, "xception") || has(name, "throw");
-  if (arrival == Arrival::kReturn) site.frame_size = static_cast<int32_t>(blob.frame_size);
+  if (arrival != Arrival::kInterrupted) site.frame_size = static_cast<int32_t>(blob.frame_size);
   // The way out of a deoptimisation leads through the frames that it replaces, so it is no guide.
-  if (!deoptimizes) site.path = find_path(pc, {blob.code.begin, blob.code.end});
-  if (deoptimizes && arrival == Arrival::kReturn) site.rule = Rule::kDeoptimizing;
+  if (!deoptimizes && arrival != Arrival::kAnchored)
+    site.path = find_path(pc, {blob.code.begin, blob.code.end});
+  if (deoptimizes && arrival != Arrival::kInterrupted) site.rule = Rule::kDeoptimizing;
   add_frame(site, {.name = name}, FrameKind::kStub);
   return site;
 }
 
 std::optional<Site> SiteBuilder::build(machine::NativeModule& module, uint64_t pc, Arrival arrival) {
+  if (arrival == Arrival::kAnchored) return std::nullopt;
   const std::string library = module.mapping.path.empty() ? "anonymous code" : module.mapping.file_name();
   const bool is_vm = library == vm_.library();
   Site site{.is_foreign = !is_vm && !starts_java_threads(library)};

@@ -37,6 +37,7 @@ void Sites::use_slowly(uint32_t number) {
 }
 
 const Site* Sites::find(uint64_t pc, Arrival arrival) {
+  if (pc >> kArrivalShift != 0) return nullptr;
   const auto known = sites_.find(key_of(pc, arrival));
   if (known == sites_.end()) return add(pc, arrival);
   use(known->second->region);
@@ -136,7 +137,7 @@ void Sites::forget(uint32_t region) {
 bool Sites::has_successor(const Region& region) {
   return !code_cache_.contains(region.range.begin) ||
          std::ranges::any_of(region.sites, [&](const auto& entry) {
-           const uint64_t pc = std::min(entry.first, ~entry.first);  // Undoes key_of.
+           const uint64_t pc = entry.first & ((uint64_t{1} << kArrivalShift) - 1);
            return code_cache_.read_blob(pc).has_value();
          });
 }

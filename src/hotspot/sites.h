@@ -73,7 +73,10 @@ class Sites {
     bool in_last_batch_too;
   };
 
-  static uint64_t key_of(uint64_t pc, Arrival arrival) { return arrival == Arrival::kReturn ? pc : ~pc; }
+  static constexpr int kArrivalShift = 62;  // No code is at an address that has these bits.
+  static uint64_t key_of(uint64_t pc, Arrival arrival) {
+    return pc ^ static_cast<uint64_t>(arrival) << kArrivalShift;
+  }
 
   void use(uint32_t region) {
     if (last_used_[region] != batch_) [[unlikely]] {

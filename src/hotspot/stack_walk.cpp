@@ -13,6 +13,15 @@ using Rule = Site::Rule;
 
 }  // namespace
 
+AnchorLayout::AnchorLayout(const VmStructs& structs, std::string_view anchor_field) {
+  const auto within = [&](std::string_view name) {
+    return Field{structs.offset_of({anchor_field}) + structs.offset_of({name}), kWordSize};
+  };
+  sp = within("JavaFrameAnchor::_last_Java_sp");
+  pc = within("JavaFrameAnchor::_last_Java_pc");
+  fp = within("JavaFrameAnchor::_last_Java_fp");
+}
+
 StackWalk::End StackWalk::run() {
   site_ = context_.sites.find(registers_.pc(), arrival_);
   // A frame takes at least a word. An adapter can lower the sp, so rising addresses are no limit.
@@ -42,6 +51,9 @@ bool StackWalk::step() {
   switch (site_->rule) {
     case Rule::kFixedFrame:
       return step_fixed_frames();
+    case Rule::kMounting:
+      if (mounting_frame_ == 0) mounting_frame_ = registers_.sp() + site_->frame_size - 2 * kWordSize;
+      return step_fixed_frames();
     case Rule::kDeoptimized: {
       const uint64_t sp = registers_.sp();
       const uint32_t region = site_->region;
@@ -58,8 +70,7 @@ bool StackWalk::step() {
     case Rule::kDeoptimizing:
       return step_deoptimizing();
     case Rule::kContinuation:
-      end_ = End::kContinuation;
-      return false;
+      return step_continuation();
     case Rule::kTables:
       out_.push_back(site_->frames[0]);
       return step_tables();
@@ -83,6 +94,12 @@ bool StackWalk::step_fixed_frames() {
     out_.insert(out_.end(), frames.begin(), frames.begin() + std::exchange(count, 0));
   };
   for (;;) {
+    if (context_.monitors != nullptr && site->monitors) [[unlikely]] {
+      // A compiled callee has saved the frame pointer below its return address.
+      add_compiled_monitors(
+          *site, sp, sp == registers_.sp() ? registers_.fp() : stack_.word(sp - 2 * kWordSize).value_or(0),
+          out_.size() + count);
+    }
     for (const model::FrameId frame : site->frames) {
       frames[count++] = frame;
       if (count == frames.size()) [[unlikely]] {
@@ -115,6 +132,7 @@ bool StackWalk::step_interpreted() {
     if (!context_.methods.some_may_have_gone(snapshot_.time)) return false;
     out_.push_back(context_.frames.intern_marker(model::marker::kUnknownMethod));
   }
+  if (context_.monitors != nullptr) add_interpreted_monitors(fp);
   const auto caller_sp = slot_or(layout::kCallerSpSlot, registers_[layout::kCallerSp]);
   return caller_sp > fp && return_from_java(stack_.word(slot(fp, layout::kReturnSlot)), caller_sp,
                                             stack_.word(slot(fp, layout::kLinkSlot)));
@@ -139,16 +157,63 @@ bool StackWalk::add_interpreted_frame(std::optional<uint64_t> method_address,
   return true;
 }
 
+void StackWalk::add_compiled_monitors(const Site& site, uint64_t sp, uint64_t fp, size_t innermost) {
+  using Kind = MonitorPlace::Kind;
+  for (const MonitorPlace& place : *site.monitors) {
+    const uint64_t word = place.kind == Kind::kFrame          ? stack_.word(sp + place.value).value_or(0)
+                          : place.kind == Kind::kFramePointer ? fp
+                          : place.kind == Kind::kConstant     ? place.value
+                                                              : 0;
+    context_.monitors->push_back({static_cast<uint32_t>(innermost - first_frame_ + place.frame),
+                                  place.is_narrow ? word & UINT32_MAX : word, place.is_narrow,
+                                  place.kind == Kind::kConstant, place.is_eliminated});
+  }
+}
+
+void StackWalk::add_interpreted_monitors(uint64_t fp) {
+  constexpr uint64_t kMonitorSize = 2 * kWordSize;  // A lock word, then the object.
+  const uint64_t end = slot(fp, layout::monitor_top_slot(context_.feature_version));
+  if (end < registers_.sp() || out_.size() == first_frame_) return;
+  // From JDK 22 on the slot counts words from the frame pointer, and is negative.
+  const uint64_t top = stack_.word(end).value_or(end);
+  for (uint64_t at = static_cast<int64_t>(top) < 0 ? fp + top * kWordSize : top;
+       at >= registers_.sp() && at < end; at += kMonitorSize) {
+    if (const uint64_t object = stack_.word(at + kWordSize).value_or(0); object != 0)
+      context_.monitors->push_back({static_cast<uint32_t>(out_.size() - 1 - first_frame_), object});
+  }
+}
+
+/// The JVM links a virtual thread's oldest frame on the stack to the frame that mounted it.
+bool StackWalk::step_continuation() {
+  const uint64_t fp = registers_.fp();
+  if (mounting_frame_ == 0) mounting_frame_ = fp;
+  if (context_.crosses_continuations && fp > registers_.sp() &&
+      return_from_java(stack_.word(slot(fp, layout::kReturnSlot)), slot(fp, layout::kReturnSlot + 1),
+                       stack_.word(slot(fp, layout::kLinkSlot)))) {
+    out_.push_back(context_.frames.intern_marker(model::marker::kContinuation));
+    return true;
+  }
+  end_ = End::kContinuation;
+  return false;
+}
+
 bool StackWalk::step_call_stub() {
   const uint64_t fp = registers_.fp();
   const auto wrapper = stack_.word(slot(fp, layout::kCallWrapperSlot));
-  const auto older_java_sp = wrapper > fp ? stack_.word(*wrapper + context_.wrapper_last_sp) : std::nullopt;
+  const AnchorLayout& anchor = context_.wrapper_anchor;
+  const auto older_java_sp = wrapper > fp ? stack_.word(*wrapper + anchor.sp.offset) : std::nullopt;
   const auto pc = stack_.word(slot(fp, layout::kReturnSlot));
   const auto link = stack_.word(slot(fp, layout::kLinkSlot));
   if (!older_java_sp || !pc || !link) return false;
-  if (*older_java_sp == 0 && context_.plain_roots.contains(fp)) {
+  if (*older_java_sp == 0 && (context_.skips_native_frames || context_.plain_roots.contains(fp))) {
     end_ = End::kRoot;
     return false;
+  }
+  if (context_.skips_native_frames) {
+    const uint64_t noted_pc = stack_.word(*wrapper + anchor.pc.offset).value_or(0);
+    registers_.reset(noted_pc != 0 ? noted_pc : stack_.word(*older_java_sp - kWordSize).value_or(0),
+                     *older_java_sp, stack_.word(*wrapper + anchor.fp.offset).value_or(0));
+    return *older_java_sp > fp && try_caller(registers_, Arrival::kAnchored);
   }
   registers_.reset(*pc, slot(fp, layout::kReturnSlot + 1), *link);
   if (!try_caller(registers_)) return false;
@@ -191,7 +256,7 @@ bool StackWalk::step_path() {
     }
   }
   if (site.moves_continuation) end_ = End::kContinuation;
-  return arrival_ == Arrival::kReturn && leave_fixed_frame(registers_.sp(), nullptr);
+  return arrival_ != Arrival::kInterrupted && leave_fixed_frame(registers_.sp(), nullptr);
 }
 
 /// The routine returns, or hands its return address on to whatever it jumps to.

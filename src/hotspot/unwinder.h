@@ -3,7 +3,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "hotspot/reclamation.h"
-#include "hotspot/sites.h"
+#include "hotspot/stack_walk.h"
 #include "machine/snapshot.h"
 #include "model/profile.h"
 
@@ -18,6 +18,16 @@ class Unwinder {
     bool truncated = false;
     bool has_java_frames = false;
     std::optional<int32_t> compile_id;  ///< Of the compiled method that the thread was interrupted in.
+    uint64_t mounting_frame =
+        0;  ///< Not 0 in a virtual thread: the frame pointer of the call that mounted it.
+    std::vector<FrameMonitor> monitors;  ///< The newest first. Only for Purpose::kDump.
+  };
+
+  enum class Purpose {
+    kSample,
+    /// With monitors and a virtual thread's carrier. All but Java frames and markers are left out.
+    kDump,
+    kDumpWithNativeFrames,
   };
 
   /// Throws Error if the JVM's layout is not understood.
@@ -26,7 +36,8 @@ class Unwinder {
   /// One result for each snapshot, valid until the next call; none at all if the JVM's memory is gone.
   /// The snapshots are all those taken since the last call, and should be recent: what is freed before it has
   /// been read has no name.
-  std::span<const Result> unwind(std::span<const machine::Snapshot> snapshots);
+  std::span<const Result> unwind(std::span<const machine::Snapshot> snapshots,
+                                 Purpose purpose = Purpose::kSample);
 
   /// Whether snapshots may wait a little: the JVM is not freeing what they will be named from.
   bool can_wait() { return !reclamation_.is_under_way(); }
@@ -43,7 +54,8 @@ class Unwinder {
   std::string native_function_at(uint64_t address);
 
  private:
-  void walk(const machine::Snapshot& snapshot);
+  void walk(const machine::Snapshot& snapshot, Purpose purpose);
+  void drop_native_frames(size_t begin, std::vector<FrameMonitor>& monitors);
 
   const Vm& vm_;
   model::Frames& frames_;
@@ -51,7 +63,7 @@ class Unwinder {
   Reclamation reclamation_;
   Methods methods_;
   Sites sites_;
-  uint64_t wrapper_last_sp_;
+  AnchorLayout wrapper_anchor_;
   Nanos stable_since_{};
   boost::unordered_flat_set<uint64_t> plain_roots_;
 

@@ -12,6 +12,8 @@ struct Snapshot {
   os::CopiedBytes stack;          ///< From the stack pointer up.
   bool stack_may_be_cut = false;  ///< The copy may have stopped before the oldest frames.
   Nanos time{};                   ///< By os::now().
+  /// The registers are not the thread's own, but those that it noted when it left its VM's language.
+  bool is_anchored = false;
 };
 
 /// A snapshot's stack, as unwinding reads it.

@@ -1,9 +1,15 @@
 #include "os/perf_ring.h"
 
+#include <sys/syscall.h>
+
 #include <atomic>
 #include <cstring>
 
 namespace vmscope::os {
+
+Fd perf_event_open(perf_event_attr& settings, pid_t tid, int cpu) {
+  return Fd(static_cast<int>(syscall(SYS_perf_event_open, &settings, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+}
 
 void PerfRing::read(const std::function<void(uint32_t, std::span<const std::byte>)>& visit) {
   const std::span<const std::byte> data(memory_.data() + control().data_offset, control().data_size);

@@ -10,6 +10,9 @@
 
 namespace vmscope::os {
 
+/// Empty, with errno set, if the kernel refuses.
+Fd perf_event_open(perf_event_attr& settings, pid_t tid, int cpu);
+
 /// The buffer into which the kernel writes the perf records of one CPU.
 class PerfRing {
  public:

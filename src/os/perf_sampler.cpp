@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include <algorithm>
 #include <bit>
@@ -21,10 +20,6 @@ constexpr size_t kRecordSize = 64 << 10;  // Reserved for every sample, however 
 constexpr size_t kSmallestRing = 256 << 10;
 constexpr size_t kLargestRing = 32 << 20;
 constexpr size_t kAllRings = 256 << 20;
-
-Fd perf_event_open(perf_event_attr& settings, pid_t tid, int cpu) {
-  return Fd(static_cast<int>(syscall(SYS_perf_event_open, &settings, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
-}
 
 Error refusal(int code) {
   const std::string cause = "the kernel refuses perf events: " + errno_text(code);
@@ -158,10 +153,11 @@ void PerfSampler::read(const Visitor& visitor) {
       if (type == PERF_RECORD_COMM) {
         visitor.thread_renamed(*fields.read<pid_t>(4), reinterpret_cast<const char*>(body.data() + 8));
       }
+      if (type == PERF_RECORD_FORK) visitor.thread_started(*fields.read<pid_t>(8), Nanos(*fields.read(16)));
       if (type == PERF_RECORD_EXIT) {
         const pid_t tid = *fields.read<pid_t>(8);
         for (const PerfRing& other : rings_) counted_event_.erase({tid, other.cpu()});
-        visitor.thread_ended(tid);
+        visitor.thread_ended(tid, Nanos(*fields.read(16)));
       }
     });
   }

@@ -26,7 +26,7 @@ class PerfSampler {
   struct Visitor {
     std::function<void(const Sample&)> sample;
     std::function<void(pid_t tid, std::string_view name)> thread_renamed;
-    std::function<void(pid_t tid)> thread_ended;
+    std::function<void(pid_t tid, Nanos time)> thread_started, thread_ended;
   };
 
   /// Throws Error, with cause and remedy, if the kernel refuses.

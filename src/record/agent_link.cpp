@@ -113,12 +113,17 @@ bool AgentLink::take(const wire::RingReader::Record& record, Batch& batch) {
       handler_time_ += Nanos(sample->handler_ns);
       return true;
     }
+    case wire::RecordType::kThreadStart:
     case wire::RecordType::kThreadEnd: {
-      const auto end = payload.read<wire::ThreadEnd>(0);
-      if (end)
-        batch.thread_news.push_back(
-            {end->tid, {end->name, strnlen(end->name, sizeof end->name)}, /*ended=*/true});
-      return end.has_value();
+      const auto notice = payload.read<wire::ThreadNotice>(0);
+      if (!notice) return false;
+      using Kind = Batch::ThreadNews::Kind;
+      batch.thread_news.push_back(
+          {notice->tid,
+           record.type == wire::RecordType::kThreadEnd ? Kind::kEnded : Kind::kStarted,
+           Nanos(notice->time_ns),
+           {notice->name, strnlen(notice->name, sizeof notice->name)}});
+      return true;
     }
     case wire::RecordType::kCodeLoad:
     case wire::RecordType::kCodeUnload:

@@ -18,9 +18,12 @@ struct Batch {
     bool from_timer;
   };
   struct ThreadNews {
+    enum class Kind { kStarted, kNamed, kEnded };
+
     uint32_t tid;
+    Kind kind;
+    Nanos time;               ///< By os::now(). Not for kNamed.
     std::string kernel_name;  ///< Empty if unknown.
-    bool ended;
   };
 
   struct CodeNotice {

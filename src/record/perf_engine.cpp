@@ -14,6 +14,7 @@ PerfEngine::PerfEngine(const os::Process& process, os::ThreadIds& thread_ids, Na
       cpu_at_window_start_(process.cpu_time().value_or(0ns)) {}
 
 void PerfEngine::read(Batch& batch, Nanos process_cpu) {
+  using Kind = Batch::ThreadNews::Kind;
   sampler_.read({
       .sample =
           [&](const os::PerfSampler::Sample& sample) {
@@ -25,11 +26,15 @@ void PerfEngine::read(Batch& batch, Nanos process_cpu) {
           },
       .thread_renamed =
           [&](pid_t tid, std::string_view name) {
-            batch.thread_news.push_back({thread_ids_.own_id(tid), std::string(name), /*ended=*/false});
+            batch.thread_news.push_back({thread_ids_.own_id(tid), Kind::kNamed, {}, std::string(name)});
+          },
+      .thread_started =
+          [&](pid_t tid, Nanos time) {
+            batch.thread_news.push_back({thread_ids_.own_id(tid), Kind::kStarted, time});
           },
       .thread_ended =
-          [&](pid_t tid) {
-            batch.thread_news.push_back({thread_ids_.own_id(tid), "", /*ended=*/true});
+          [&](pid_t tid, Nanos time) {
+            batch.thread_news.push_back({thread_ids_.own_id(tid), Kind::kEnded, time});
             ++ended_in_window_;
           },
   });

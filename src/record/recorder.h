@@ -20,7 +20,10 @@ struct Settings {
   std::optional<Nanos> duration;
   bool use_agent = true;
 
-  bool jit = true;
+  /// Besides `cpu`, which is always recorded.
+  bool jit = true, wall = true, lock = true, thread = true;
+  /// Between two looks at all threads, for `wall` and `lock`.
+  Nanos wall_interval = std::chrono::milliseconds(100);
   /// With `jit`, parts of methods' names. Machine code is kept of those with the first, sampled or not, and
   /// the JVM compiles those with the second again.
   std::optional<std::string> code_of, recompile;

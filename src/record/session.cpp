@@ -6,7 +6,9 @@
 
 #include "os/error.h"
 #include "os/heap.h"
+#include "os/host.h"
 #include "record/agent_listener.h"
+#include "record/thread_dumper.h"
 
 namespace vmscope::record {
 namespace {
@@ -31,12 +33,6 @@ std::unique_ptr<hotspot::Vm> open_vm(Session::Target& target, AgentLink* agent) 
       target.jvm, agent != nullptr ? std::optional(agent->take_mem_file()) : std::nullopt);
 }
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 }  // namespace
 
 Session::Session(Target target, const Settings& settings, RecordingFiles* files, const Observer& observer)
@@ -46,6 +42,7 @@ Session::Session(Target target, const Settings& settings, RecordingFiles* files,
       vm_(open_vm(target, agent_.get())),
       thread_ids_(vm_->process()),
       unwinder_(*vm_, profile_.frames, profile_.stacks),
+      virtual_threads_(*vm_),
       threads_(*vm_, thread_ids_, profile_, agent_ ? agent_->hello().tid : 0) {
   start_engines(settings);
   for (const std::string& sentence : target.notes) note(sentence);
@@ -54,10 +51,16 @@ Session::Session(Target target, const Settings& settings, RecordingFiles* files,
                                       [this](const std::string& sentence) { note(sentence); }},
                  settings);
   }
+  if (settings.wall || settings.lock)
+    activity_.emplace(*vm_, unwinder_, thread_ids_, threads_, profile_, settings, start_);
+  takes_dumps_ = settings.thread;
+  if (takes_dumps_) threads_.record_events(start_);
+  if (takes_dumps_ && (!agent_ || agent_->hello().tid == 0)) add_dump();
+  virtual_threads_.begin_batch();
   name_runtime();
   model::Origin& origin = profile_.origin;
   origin.pid = vm_->process().pid();
-  origin.host = host_name();
+  origin.host = os::host_name();
   origin.program = target.jvm.program;
   origin.engine = perf_ ? "perf" : "timer";
   origin.start = std::chrono::system_clock::now().time_since_epoch() - (os::now() - start_);
@@ -114,9 +117,14 @@ bool Session::step() {
   next_step_ = std::min(end_, now + (can_wait    ? kQuietStepPeriod
                                      : is_urgent ? kUrgentStepPeriod
                                                  : kStepPeriod));
-  if (can_wait && now < next_flush_) return true;
+  const Nanos next_look = activity_ ? activity_->next_look() : Nanos::max();
+  if (can_wait && now < next_flush_ && now < next_look) {
+    next_step_ = std::min(next_step_, next_look);
+    return true;
+  }
 
   if (!drain(/*last=*/false)) return false;
+  if (activity_) next_step_ = std::min(next_step_, activity_->next_look());
   if (jit_ && jit_->is_behind()) next_step_ = now;
   if (now >= next_flush_) flush();
   observer_.advanced(progress());
@@ -137,15 +145,18 @@ bool Session::drain(bool last) {
   if (jit_) jit_->before_unwinding(batch_, last);
   const auto results = unwinder_.unwind(batch_.snapshots);
   not_unwound_ += batch_.samples.size() - results.size();
+  virtual_threads_.begin_batch();
   store(results);
   if (perf_) perf_->release(copy_size_.wanted());
   if (agent_) agent_->release();
-  threads_.update(batch_.thread_news, last);
+  threads_.update(batch_.thread_news, /*last=*/false);
   for (const Batch::ThreadNews& news : batch_.thread_news) {
-    if (news.ended && deep_threads_) deep_threads_->thread_ended(news.tid);
+    if (news.kind == Batch::ThreadNews::Kind::kEnded && deep_threads_) deep_threads_->thread_ended(news.tid);
   }
 
   if (jit_) jit_->after_unwinding(last);
+  if (!last) look_at_threads();
+  threads_.update({}, last);
   name_runtime();
 
   model::Totals& totals = profile_.totals;
@@ -169,6 +180,11 @@ void Session::store(std::span<const hotspot::Unwinder::Result> results) {
                             .stack = results[i].stack};
     if (jit_) sample.place = jit_->place_of(snapshot, results[i], sample.time);
     if (!raw.from_timer && !copy_size_.admit(snapshot, results[i], sample)) continue;
+    if (activity_) activity_->note_sample(sample);
+    if (const auto mounted = results[i].mounting_frame != 0
+                                 ? virtual_threads_.identify(snapshot, results[i].mounting_frame)
+                                 : std::nullopt)
+      sample.thread = threads_.note_virtual_thread(mounted->id, mounted->name);
     if (deep_threads_) {
       deep_threads_->add(raw, snapshot, results[i].truncated, sample);
     } else {
@@ -177,6 +193,30 @@ void Session::store(std::span<const hotspot::Unwinder::Result> results) {
     if (progress_.first_sample == 0ns || snapshot.time < progress_.first_sample)
       progress_.first_sample = snapshot.time;
     progress_.timer_samples += raw.from_timer ? 1 : 0;
+  }
+}
+
+void Session::look_at_threads() {
+  try {
+    if (activity_) activity_->look();
+  } catch (const Error& error) {
+    activity_.reset();
+    profile_.activity.wall_interval = profile_.activity.lock_interval = std::nullopt;
+    note(fmt::format("The wall and lock events are not recorded: {}. {}", error.what(), error.remedy()));
+  }
+}
+
+void Session::add_dump() {
+  if (vm_->memory().gone()) return;
+  try {
+    const Nanos time = os::now() - start_;
+    model::ThreadDump dump = ThreadDumper(*vm_, unwinder_, profile_, {}).take();
+    dump.time = time;
+    if (!vm_->memory().gone()) profile_.dumps.push_back(std::move(dump));
+  } catch (const Error& error) {
+    // A JVM that is starting or ending has no threads to dump.
+    if (!profile_.origin.runtime.empty() && !vm_->memory().gone())
+      profile_.notes.push_back(fmt::format("The recording has no thread dump at its end: {}.", error.what()));
   }
 }
 
@@ -189,6 +229,7 @@ void Session::name_runtime() {
 
 void Session::flush() {
   next_flush_ = os::now() + kFlushPeriod;
+  if (activity_) activity_->flush();
   const std::vector<model::ThreadId> changed = threads_.take_changed();
   if (!writer_) return;
   written_samples_ += profile_.cpu_samples.size();
@@ -197,6 +238,7 @@ void Session::flush() {
 
 model::Profile Session::finish() {
   drain(/*last=*/true);
+  if (takes_dumps_) add_dump();
   copy_size_.finish(profile_.cpu_samples);
   if (deep_threads_) {
     deep_threads_->finish();

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "formats/recording/writer.h"
+#include "hotspot/threads/virtual_threads.h"
+#include "record/activity_recorder.h"
 #include "record/copy_size.h"
 #include "record/deep_threads.h"
 #include "record/jit_recorder.h"
@@ -40,6 +42,8 @@ class Session {
   void start_engines(const Settings& settings);
   bool drain(bool last);
   void store(std::span<const hotspot::Unwinder::Result> results);
+  void look_at_threads();
+  void add_dump();
   void name_runtime();
   void flush();
   void note(const std::string& sentence);
@@ -53,11 +57,14 @@ class Session {
   std::unique_ptr<hotspot::Vm> vm_;
   os::ThreadIds thread_ids_;
   hotspot::Unwinder unwinder_;
+  hotspot::VirtualThreads virtual_threads_;
   ThreadTable threads_;
   std::optional<PerfEngine> perf_;
   CopySize copy_size_;
   std::optional<DeepThreads> deep_threads_;
   std::optional<JitRecorder> jit_;
+  std::optional<ActivityRecorder> activity_;
+  bool takes_dumps_ = false;
   std::optional<formats::RecordingWriter> writer_;
 
   Batch batch_;

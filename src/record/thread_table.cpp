@@ -20,34 +20,83 @@ ThreadTable::ThreadTable(const hotspot::Vm& vm, os::ThreadIds& ids, model::Profi
   if (main_thread != 0) live_[main_thread] = {.runs_java = true, .java_name = "main"};
 }
 
-model::ThreadId ThreadTable::note_sample(uint32_t tid, const hotspot::Unwinder::Result& result) {
+ThreadTable::Live& ThreadTable::listed(uint32_t tid) {
   Live& thread = live_[tid];
   if (!thread.id) thread.id = profile_.threads.add({.os_id = tid});
-  if (!thread.due && (now_ >= thread.next_look || (result.has_java_frames && !thread.runs_java))) {
-    thread.due = true;
+  return thread;
+}
+
+void ThreadTable::make_due(uint32_t tid, Live& thread) {
+  if (!std::exchange(thread.due, true)) due_.push_back(tid);
+}
+
+model::ThreadId ThreadTable::note_sample(uint32_t tid, const hotspot::Unwinder::Result& result) {
+  Live& thread = listed(tid);
+  if (now_ >= thread.next_look || (result.has_java_frames && !thread.runs_java) ||
+      thread.stack == model::Stacks::kEmpty) {
     thread.stack = result.stack;
-    due_.push_back(tid);
+    make_due(tid, thread);
   }
   thread.runs_java = thread.runs_java || result.has_java_frames;
   return *thread.id;
 }
 
+model::ThreadId ThreadTable::note_virtual_thread(uint64_t java_id, const std::string& name) {
+  const auto [known, is_new] = virtual_.try_emplace(java_id);
+  if (is_new)
+    known->second = profile_.threads.add({.name = name.empty() ? fmt::format("virtual-{}", java_id) : name});
+  return known->second;
+}
+
+model::ThreadId ThreadTable::note_java_thread(uint32_t tid, uint64_t address) {
+  Live& thread = listed(tid);
+  thread.java_thread = address;
+  if (!std::exchange(thread.runs_java, true) || thread.next_look == 0ns) make_due(tid, thread);
+  return *thread.id;
+}
+
+void ThreadTable::record_events(Nanos start) {
+  events_start_ = start;
+  profile_.activity.has_thread_events = true;
+  for (const uint32_t tid : java_threads_.tids(java_threads_.headers(java_threads_.addresses()))) {
+    if (tid != 0) make_due(tid, listed(tid));
+  }
+}
+
+void ThreadTable::add_event(model::ThreadEvent::Kind kind, const Live& thread, Nanos time) {
+  if (!events_start_ || !thread.id) return;
+  profile_.activity.events.push_back(
+      {std::clamp(time, *events_start_, now_) - *events_start_, *thread.id, kind,
+       kind == model::ThreadEvent::Kind::kEnd ? "" : profile_.threads[*thread.id].name});
+}
+
 void ThreadTable::update(std::span<const Batch::ThreadNews> news, bool last) {
+  using Kind = Batch::ThreadNews::Kind;
   now_ = os::now();
-  // News from different CPUs is in no order, so a thread's last name may follow its end.
+  // News from different CPUs is in no order, so a thread's start or last name may follow its end.
   for (const Batch::ThreadNews& item : news) {
     if (!item.kernel_name.empty()) live_[item.tid].kernel_name = item.kernel_name;
+    if (item.kind != Kind::kStarted || !events_start_) continue;
+    Live& thread = listed(item.tid);
+    thread.started = item.time;
+    make_due(item.tid, thread);
   }
   for (const Batch::ThreadNews& item : news) {
     const auto thread = live_.find(item.tid);
-    if (thread != live_.end()) publish(thread->second);
-    if (!item.ended) continue;
+    if (item.kind == Kind::kStarted) continue;
+    if (thread != live_.end()) {
+      if (item.kind == Kind::kEnded || !thread->second.started) publish(thread->second);
+      if (item.kind == Kind::kEnded) add_event(model::ThreadEvent::Kind::kEnd, thread->second, item.time);
+    }
+    if (item.kind != Kind::kEnded) continue;
     live_.erase(item.tid);
     ids_.forget(item.tid);
   }
-  if (last) {
+  // Nothing tells of a new name, so all are read again now and then, for at most about 0.1% of a core.
+  if (last || (events_start_ && now_ >= next_round_)) {
+    next_round_ = now_ + std::max<Nanos>(1s, live_.size() * 15ms);
     for (auto& [tid, thread] : live_) {
-      if (thread.id && !std::exchange(thread.due, true)) due_.push_back(tid);
+      if (thread.id) make_due(tid, thread);
     }
   }
   std::erase_if(due_, [&](uint32_t tid) { return !live_.contains(tid); });
@@ -56,22 +105,24 @@ void ThreadTable::update(std::span<const Batch::ThreadNews> news, bool last) {
 }
 
 void ThreadTable::find_java_threads() {
-  auto wanted = std::ranges::count_if(due_, [&](uint32_t tid) { return live_[tid].java_thread == 0; });
-  if (wanted == 0) return;
-  java_threads_.for_each([&](uint64_t address, uint32_t tid) {
-    const auto thread = live_.find(tid);
-    if (thread != live_.end() && std::exchange(thread->second.java_thread, address) == 0 &&
-        thread->second.due)
-      --wanted;
-    return wanted > 0;
-  });
+  if (std::ranges::none_of(due_, [&](uint32_t tid) { return live_[tid].java_thread == 0; })) return;
+  boost::unordered_flat_set<uint64_t> known;
+  for (const auto& [tid, thread] : live_) known.insert(thread.java_thread);
+  const std::vector<uint64_t> others = java_threads_.addresses_but(known);
+  const std::vector<uint32_t> tids = java_threads_.tids(java_threads_.headers(others));
+  for (size_t i = 0; i < tids.size(); ++i) {
+    if (const auto thread = live_.find(tids[i]); thread != live_.end())
+      thread->second.java_thread = others[i];
+  }
 }
 
 void ThreadTable::look_at(uint32_t tid, Live& thread) {
   auto name = thread.java_thread != 0 ? java_threads_.name_of(thread.java_thread, tid) : std::nullopt;
   if (!name) thread.java_thread = 0;
   // When `main` returns, its native thread comes back under this name only to wait for the others.
-  if (name && (*name != "DestroyJavaVM" || !thread.java_name)) thread.java_name = std::move(name);
+  const bool is_new = name && name != thread.java_name && (*name != "DestroyJavaVM" || !thread.java_name);
+  const bool is_renamed = is_new && thread.java_name;
+  if (is_new) thread.java_name = std::move(name);
   if (const auto id = thread.java_name ? std::nullopt : ids_.our_id(tid)) {
     thread.kernel_name = vm_.process().thread_name(*id).value_or(thread.kernel_name);
   }
@@ -80,9 +131,10 @@ void ThreadTable::look_at(uint32_t tid, Live& thread) {
   thread.next_look = now_ + thread.look_period;
   thread.due = false;
   publish(thread);
+  if (is_renamed) add_event(model::ThreadEvent::Kind::kRename, thread, now_);
 }
 
-void ThreadTable::publish(const Live& thread) {
+void ThreadTable::publish(Live& thread) {
   if (!thread.id) return;
   model::Thread& stored = profile_.threads[*thread.id];
   model::Thread latest{.os_id = stored.os_id, .name = thread.java_name.value_or(thread.kernel_name)};
@@ -95,6 +147,8 @@ void ThreadTable::publish(const Live& thread) {
   if (latest.name.empty()) latest.name = fmt::format("thread {}", stored.os_id);
   if (latest != stored) changed_.push_back(*thread.id);
   stored = std::move(latest);
+  if (const auto started = std::exchange(thread.started, std::nullopt))
+    add_event(model::ThreadEvent::Kind::kStart, thread, *started);
 }
 
 }  // namespace vmscope::record

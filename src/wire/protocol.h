@@ -76,6 +76,7 @@ enum class RecordType : uint32_t {
   kCodeLoad = 3,  ///< This and the next two are CodeNotices.
   kCodeUnload = 4,
   kStub = 5,
+  kThreadStart = 6,
 };
 
 /// A record is whole once its `stamp` is `stamp_for` its position. Old bytes at that place cannot pass for
@@ -112,9 +113,12 @@ struct CodeNotice {
   uint64_t size;
 };
 
-struct ThreadEnd {
+/// For kThreadStart and kThreadEnd.
+struct ThreadNotice {
+  uint64_t time_ns;
   uint32_t tid;
-  char name[16];  ///< The kernel's name for it, padded with NULs; empty if its end was noticed late.
+  char name[16];  ///< The kernel's name for it, padded with NULs; empty at its start, or if its end was
+                  ///< noticed late.
 };
 
 }  // namespace vmscope::wire

@@ -49,6 +49,7 @@ public class Blocking {
       case "class-init": classInit(); break;
       case "odd-name": start("say \"hi\" #1\n\"there\" \u00e9\u4e16", Blocking::sleep); break;
       case "deep": for (int i = 0; i < count; i++) start("deep-" + i, () -> descend(45)); break;
+      case "collect": collect(); break;
       case "virtual": virtualThreads(); break;
       default: throw new IllegalArgumentException(scene);
     }
@@ -151,6 +152,12 @@ public class Blocking {
     }
 
     static void use() {}
+  }
+
+  /** Has the collector move the objects of threads that are at rest. */
+  private static void collect() throws Exception {
+    for (Thread thread : started) awaitRest(thread);
+    System.gc();
   }
 
   private static void descend(int depth) throws Exception {

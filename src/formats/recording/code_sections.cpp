@@ -95,9 +95,6 @@ class Checker {
   }
 
  private:
-  static void require_row(size_t row, size_t count) {
-    require(row < count, "a reference to a row that does not exist");
-  }
   void require_method(JavaMethodId id) const {
     require_row(index(id), earlier_.methods.size() + added_.methods.size());
   }
@@ -155,9 +152,7 @@ void decode_code(Decoder& body, Profile& profile) {
   if (code.setup) added.setup = code.setup;
   Checker(profile, added).check();
   state_of(code) = state_of(added);
-  for_each_pair(lists_of(code), lists_of(added), [](auto& rows, auto& more) {
-    rows.insert(rows.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-  });
+  append_all(lists_of(code), lists_of(added));
 }
 
 Encoder encode_places(std::span<const CpuSample> samples) {

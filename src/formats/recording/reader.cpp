@@ -6,6 +6,7 @@
 #include "formats/recording/bytes.h"
 #include "formats/recording/code_sections.h"
 #include "formats/recording/sections.h"
+#include "formats/recording/thread_sections.h"
 
 namespace vmscope::formats {
 namespace {
@@ -75,6 +76,8 @@ class ProfileDecoder {
         return decode_code(body, profile_);
       case Section::kPlaces:
         return decode_places(body, profile_.code, std::span(profile_.cpu_samples).subspan(first_new_sample_));
+      case Section::kActivity:
+        return decode_activity(body, profile_);
       case Section::kEnd:
         ended_ = true;
         return;

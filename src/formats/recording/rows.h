@@ -3,6 +3,7 @@
 // Plain structs as the format's primitives, so that one list of fields serves the writer and the reader.
 // For a struct, declare `fields(Layout, row)` in this namespace: it returns a std::tie of the members.
 
+#include <algorithm>
 #include <optional>
 #include <tuple>
 #include <vector>
@@ -77,9 +78,14 @@ void take(Decoder& in, Target&& value) {
   }
 }
 
-template <typename... Items, typename Visit>
-void for_each_pair(std::tuple<Items...> first, std::tuple<Items...> second, Visit visit) {
-  (visit(std::get<Items>(first), std::get<Items>(second)), ...);
+/// Moves the rows of each list of `more` to the end of the same list of `all`.
+template <typename... Lists>
+void append_all(std::tuple<Lists&...> all, std::tuple<Lists&...> more) {
+  (std::ranges::move(std::get<Lists&>(more), std::back_inserter(std::get<Lists&>(all))), ...);
+}
+
+inline void require_row(size_t row, size_t count) {
+  require(row < count, "a reference to a row that does not exist");
 }
 
 }  // namespace vmscope::formats::recording

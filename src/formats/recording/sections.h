@@ -24,6 +24,7 @@ enum class Section : uint8_t {
   kEnd = 9,
   kCode = 10,
   kPlaces = 11,
+  kActivity = 12,
 };
 
 /// The frames that have followed one frame in the stack tree, the latest first. A call site has few

@@ -9,6 +9,7 @@
 #include "formats/recording/bytes.h"
 #include "formats/recording/code_sections.h"
 #include "formats/recording/sections.h"
+#include "formats/recording/thread_sections.h"
 #include "os/error.h"
 
 namespace vmscope::formats {
@@ -39,7 +40,7 @@ Encoder join(const Encoder& first, const Columns&... others) {
   return body;
 }
 
-/// Encodes what a profile gained since the previous block, and takes out its samples and code.
+/// Encodes what a profile gained since the previous block, and takes out the rows of its events.
 class ProfileEncoder {
  public:
   Encoder encode(Profile& profile, std::span<const ThreadId> changed_threads) {
@@ -57,6 +58,7 @@ class ProfileEncoder {
     add(Section::kCpuSamples, cpu_samples(profile));
     add(Section::kPlaces, encode_places(profile.cpu_samples));
     profile.cpu_samples.clear();
+    add(Section::kActivity, encode_activity(profile));
     add(Section::kTotals, totals(profile.totals));
     return block;
   }

@@ -18,7 +18,7 @@ class RecordingWriter {
   ~RecordingWriter();
 
   /// Writes one block with what `profile` gained since the last call: new frames, stacks, threads and notes,
-  /// and the origin and totals. It takes the samples and the code map's rows out of `profile`, so that they
+  /// and the origin and totals. It takes the rows of all events out of `profile`, so that they
   /// do not pile up in memory. `changed_threads` are those, already written, that have a new name or kind.
   void append(model::Profile& profile, std::span<const model::ThreadId> changed_threads = {});
 

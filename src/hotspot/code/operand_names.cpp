@@ -14,14 +14,9 @@ OperandNames::OperandNames(const Vm& vm, const JavaHeap& heap, CodeCache& code_c
       code_cache_(code_cache),
       unwinder_(unwinder),
       frames_(frames),
-      symbols_(vm),
       stub_names_(vm),
-      class_name_(vm.structs().field({"Klass::_name"})),
-      self_offset_(vm.structs().field({"Klass::_super_check_offset"})),
-      mirrored_class_{vm.read(vm.structs().field({"java_lang_Class::_klass_offset"})), sizeof(uint64_t)},
       profile_(vm.structs().field({"Method::_method_data"})),
       profiled_method_(vm.structs().field({"MethodData::_method"})),
-      secondary_super_cache_(vm.structs().offset_of({"Klass::_secondary_super_cache"})),
       objects_move_concurrently_(collector == "ZGC" || collector == "Shenandoah") {
   if (!objects_move_concurrently_ && collector != "Epsilon") card_table_ = read_card_table();
 }
@@ -37,14 +32,6 @@ uint64_t OperandNames::read_card_table() const {
                   structs.field({"CardTable::_byte_map_base"}));
 }
 
-/// Empty if no class is there.
-std::string OperandNames::class_name(uint64_t klass) const {
-  // A class has itself among its supertypes, at an offset that it states, unless it is a secondary one.
-  const uint64_t self = vm_.read(klass, self_offset_);
-  if (self != secondary_super_cache_ && vm_.memory().read(klass + self) != klass) return {};
-  return model::class_display_name(symbols_.text(vm_.read(klass, class_name_)));
-}
-
 std::string OperandNames::method_name(uint64_t method) {
   const Method* found = unwinder_.methods().find(method);
   return found != nullptr ? frames_[found->function].name : "";
@@ -52,7 +39,8 @@ std::string OperandNames::method_name(uint64_t method) {
 
 std::optional<Mark> OperandNames::metadata(uint64_t address) {
   if (address == 0) return std::nullopt;
-  if (std::string name = class_name(address); !name.empty()) return Mark{0, Kind::kClass, std::move(name)};
+  if (std::string name = heap_.class_name(address); !name.empty())
+    return Mark{0, Kind::kClass, std::move(name)};
   if (const uint64_t method = vm_.read(address, profiled_method_); vm_.read(method, profile_) == address)
     return Mark{0, Kind::kProfile, method_name(method)};
   if (std::string name = method_name(address); !name.empty()) return Mark{0, Kind::kMethod, std::move(name)};
@@ -63,9 +51,9 @@ Mark OperandNames::object(uint64_t address) const {
   Mark mark{.kind = Kind::kObject};
   // Such a collector mends the addresses in code only when that is next entered.
   if (objects_move_concurrently_) return mark;
-  const std::string type = class_name(heap_.class_of(address));
+  const std::string type = heap_.class_name(heap_.class_of(address));
   const std::string mirrored =
-      type == "java.lang.Class" ? class_name(vm_.read(address, mirrored_class_)) : "";
+      type == "java.lang.Class" ? heap_.class_name(heap_.mirrored_class(address)) : "";
   if (!type.empty()) mark.name = mirrored.empty() ? "a " + type : "the class " + mirrored;
   return mark;
 }

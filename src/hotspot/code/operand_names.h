@@ -23,7 +23,6 @@ class OperandNames {
   std::optional<Mark> routine_or_table(uint64_t address);
 
  private:
-  std::string class_name(uint64_t klass) const;
   std::string method_name(uint64_t method);
   uint64_t read_card_table() const;
 
@@ -32,10 +31,10 @@ class OperandNames {
   CodeCache& code_cache_;
   Unwinder& unwinder_;
   const model::Frames& frames_;
-  Symbols symbols_;
+
   StubNames stub_names_;
-  Field class_name_, self_offset_, mirrored_class_, profile_, profiled_method_;
-  uint64_t secondary_super_cache_;
+  Field profile_, profiled_method_;
+
   uint64_t card_table_ = 0;
   bool objects_move_concurrently_;
   boost::unordered_flat_map<uint64_t, std::string> routines_;

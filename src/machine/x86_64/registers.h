@@ -56,6 +56,8 @@ class Registers {
   /// Both take kRegisterCount words.
   static Registers from_perf(std::span<const std::byte> words);
   static Registers from_signal_context(std::span<const std::byte> words);
+  /// Takes a `user_regs_struct`.
+  static Registers from_ptrace(std::span<const std::byte> words);
 
   std::optional<uint64_t> operator[](Register reg) const {
     return (known_ & mask_of(reg)) != 0 ? std::optional(values_[reg]) : std::nullopt;
