@@ -24,7 +24,7 @@ vmscope_tests(os vmscope_os)
 vmscope_tests(machine vmscope_machine)
 vmscope_tests(model vmscope_model)
 vmscope_tests(hotspot vmscope_hotspot)
-vmscope_tests(formats vmscope_formats)
+vmscope_tests(formats vmscope_formats vmscope_views)
 vmscope_tests(analysis vmscope_analysis)
 vmscope_tests(views vmscope_views)
 vmscope_tests(cli vmscope_formats nlohmann_json::nlohmann_json)
@@ -36,6 +36,8 @@ foreach(tests IN ITEMS cli_test record_test)
     add_dependencies(${tests} vmscope)
   endif()
 endforeach()
+
+target_compile_definitions(cli_test PRIVATE VMSCOPE_DEFAULT_SHARED="${PROJECT_SOURCE_DIR}/../shared")
 
 # Libraries that test JVMs load.
 vmscope_jni_library(vmscope_native_calls programs/native_calls.cpp)

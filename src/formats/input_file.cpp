@@ -44,6 +44,20 @@ void unify_line_ends(std::string& text) {
   std::erase(text, '\r');
 }
 
+/// Text that was copied from a web page has these for spaces.
+void replace_no_break_spaces(std::string& text) {
+  constexpr std::string_view kSpace = "\u00a0";
+  size_t from = text.find(kSpace);
+  if (from == std::string::npos) return;
+  size_t to = from;
+  while (from < text.size()) {
+    const bool is_space = std::string_view(text).substr(from).starts_with(kSpace);
+    text[to++] = is_space ? ' ' : text[from];
+    from += is_space ? kSpace.size() : 1;
+  }
+  text.resize(to);
+}
+
 }  // namespace
 
 InputFile::InputFile(std::string path)
@@ -55,8 +69,10 @@ InputFile::InputFile(std::string path)
   read_more(kHeadSize);
 }
 
-bool InputFile::is_text() const {
-  return is_utf16(content_) || content_.find('\0') == std::string::npos;
+bool InputFile::may_be_text() const {
+  // A log that was truncated under its writer starts with NULs.
+  const bool is_bounded = size_on_disk_ > 0 && size_on_disk_ <= kSizeLimit;
+  return is_bounded || is_utf16(content_) || content_.find('\0') == std::string::npos;
 }
 
 std::string InputFile::bytes() {
@@ -68,6 +84,7 @@ std::string InputFile::text() {
   if (is_utf16(text)) text = from_utf16(std::move(text), path_);
   if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
   unify_line_ends(text);
+  replace_no_break_spaces(text);
   return text;
 }
 

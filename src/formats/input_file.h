@@ -19,10 +19,11 @@ class InputFile {
 
   /// The first few kilobytes, to tell the kind by: a foreign file may be huge or endless.
   std::string_view head() const { return content_; }
-  bool is_text() const;
+  /// False only if the head is binary, and the file too large to search.
+  bool may_be_text() const;
 
   std::string bytes();
-  /// As UTF-8 with LF line ends and no byte order mark. UTF-16 is told by its mark.
+  /// As UTF-8 with LF line ends, plain spaces and no byte order mark. UTF-16 is told by its mark.
   std::string text();
   /// Once the content is read: whether it stops short because the gzip stream is cut off or damaged.
   bool is_partly_unpacked() const { return is_partly_unpacked_; }

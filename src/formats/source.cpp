@@ -15,7 +15,7 @@ model::Profile read_by_kind(InputFile& file, const std::string& path) {
   if (file.head().empty() && !file.is_partly_unpacked()) throw Error(path + " is empty", kHowToMakeOne);
   if (is_recording(file.head())) return read_recording(file.bytes(), path);
   model::Profile profile;
-  if (file.is_text() && read_thread_dumps(file.text(), profile) > 0) return profile;
+  if (file.may_be_text() && read_thread_dumps(file.text(), profile) > 0) return profile;
   if (file.is_partly_unpacked()) throw Error(path + " is a cut-off or damaged gzip file");
   throw Error(path + " is neither a vmscope recording nor a thread dump", kHowToMakeOne);
 }

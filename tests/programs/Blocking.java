@@ -19,11 +19,9 @@ public class Blocking {
   }
 
   private static final long DAY_MS = 86_400_000L;
-  private static final List<Thread> started = new ArrayList<>();
 
   public static void main(String[] scenes) throws Exception {
     for (String scene : scenes) stage(scene);
-    for (Thread thread : started) awaitRest(thread);
     System.out.println("ready");
     while (System.in.read() >= 0) {}
     Runtime.getRuntime().halt(0);
@@ -48,7 +46,7 @@ public class Blocking {
       case "static": staticMethods(); break;
       case "class-init": classInit(); break;
       case "odd-name": start("say \"hi\" #1\n\"there\" \u00e9\u4e16", Blocking::sleep); break;
-      case "deep": for (int i = 0; i < count; i++) start("deep-" + i, () -> descend(45)); break;
+      case "deep": startMany("deep-", count, () -> descend(45)); break;
       case "collect": collect(); break;
       case "virtual": virtualThreads(); break;
       default: throw new IllegalArgumentException(scene);
@@ -70,19 +68,19 @@ public class Blocking {
     Object inner = new Object();
     Lock middle = new ReentrantLock();
     Object outer = new Object();
-    awaitRest(start("chain-root", () -> holding(inner, Blocking::sleep)));
-    awaitRest(start("chain-middle", () -> holding(middle, () -> holding(inner, Blocking::sleep))));
-    awaitRest(start("chain-outer", () -> holding(outer, () -> holding(middle, Blocking::sleep))));
-    for (int i = 0; i < waiters; i++) start("waiter-" + i, () -> holding(outer, Blocking::sleep));
+    start("chain-root", () -> holding(inner, Blocking::sleep));
+    start("chain-middle", () -> holding(middle, () -> holding(inner, Blocking::sleep)));
+    start("chain-outer", () -> holding(outer, () -> holding(middle, Blocking::sleep)));
+    startMany("waiter-", waiters, () -> holding(outer, Blocking::sleep));
   }
 
   private static void readLock() throws Exception {
     ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
-    awaitRest(start("reader", () -> holding(lock.readLock(), Blocking::sleep)));
+    start("reader", () -> holding(lock.readLock(), Blocking::sleep));
     start("writer", () -> holding(lock.writeLock(), Blocking::sleep));
   }
 
-  private static void condition() {
+  private static void condition() throws Exception {
     Lock lock = new ReentrantLock();
     Condition never = lock.newCondition();
     start("condition", () -> holding(lock, never::await));
@@ -91,28 +89,28 @@ public class Blocking {
   /** wait-holder has the monitor that the other two have given up. */
   private static void objectWait() throws Exception {
     Object monitor = new Object();
-    awaitRest(start("wait", () -> holding(monitor, monitor::wait)));
-    awaitRest(start("wait-timed", () -> holding(monitor, () -> monitor.wait(DAY_MS))));
+    start("wait", () -> holding(monitor, monitor::wait));
+    start("wait-timed", () -> holding(monitor, () -> monitor.wait(DAY_MS)));
     start("wait-holder", () -> holding(monitor, Blocking::sleep));
   }
 
   /** relock has been notified, and cannot return from wait while relock-holder has the monitor. */
   private static void relock() throws Exception {
     Object monitor = new Object();
-    awaitRest(start("relock", () -> holding(monitor, monitor::wait)));
+    start("relock", () -> holding(monitor, monitor::wait));
     start("relock-holder", () -> holding(monitor, () -> {
       monitor.notify();
       sleep();
     }));
   }
 
-  private static void park() {
+  private static void park() throws Exception {
     start("park", () -> { while (true) LockSupport.park(); });
     start("park-timed", () -> { while (true) LockSupport.parkNanos(DAY_MS * 1_000_000); });
   }
 
   private static void staticMethods() throws Exception {
-    awaitRest(start("static-holder", Blocking::sleepInClassMonitor));
+    start("static-holder", Blocking::sleepInClassMonitor);
     start("static-waiter", Blocking::sleepInClassMonitor);
   }
 
@@ -130,7 +128,7 @@ public class Blocking {
 
   /** A thread that waits for a class's initializer stays RUNNABLE, so only time tells that it has arrived. */
   private static void classInit() throws Exception {
-    awaitRest(start("init-holder", () -> SlowToInitialize.use()));
+    start("init-holder", () -> SlowToInitialize.use());
     thread("init-waiter", () -> SlowToInitialize.use()).start();
     Thread.sleep(100);
   }
@@ -155,8 +153,7 @@ public class Blocking {
   }
 
   /** Has the collector move the objects of threads that are at rest. */
-  private static void collect() throws Exception {
-    for (Thread thread : started) awaitRest(thread);
+  private static void collect() {
     System.gc();
   }
 
@@ -194,11 +191,22 @@ public class Blocking {
     return new Thread(null, unchecked(body), name, 256 << 10);
   }
 
-  private static Thread start(String name, Body body) {
+  private static Thread start(String name, Body body) throws Exception {
     Thread thread = thread(name, body);
     thread.start();
-    started.add(thread);
+    awaitRest(thread);
     return thread;
+  }
+
+  /** The first links the code alone, so that the others wait for nothing on their way. */
+  private static void startMany(String prefix, int count, Body body) throws Exception {
+    List<Thread> threads = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      threads.add(thread(prefix + i, body));
+      threads.get(i).start();
+      if (i == 0) awaitRest(threads.get(i));
+    }
+    for (Thread thread : threads) awaitRest(thread);
   }
 
   private static Thread startVirtual(String name, Body body) throws Exception {

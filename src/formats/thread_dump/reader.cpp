@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "formats/thread_dump/builder.h"
+#include "formats/thread_dump/footer.h"
 #include "formats/thread_dump/json_reader.h"
+#include "formats/thread_dump/log_lines.h"
 #include "formats/thread_dump/syntax.h"
 #include "model/jstack_words.h"
 
@@ -19,20 +21,7 @@ using Locks = model::ThreadDump::Locks;
 namespace jstack = model::jstack;
 
 constexpr size_t kNowhere = std::string_view::npos;
-constexpr size_t kMostLinesInName = 100;
 constexpr size_t kMostLinesAfterDate = 5;
-
-std::string_view trimmed(std::string_view line) {
-  // syslog spells a tab as `#011`, and web pages indent with no-break spaces.
-  while (take(line, "\t") || take(line, " ") || take(line, "#011") || take(line, "\u00a0")) continue;
-  return line.substr(0, line.find_last_not_of(" \t\r") + 1);
-}
-
-bool starts_exception(std::string_view line) {
-  line = line.substr(0, line.find(": "));
-  return line.ends_with("Exception") || line.ends_with("Error") || line.ends_with("Throwable") ||
-         line.starts_with("Exception in thread ") || line == "Caused by";
-}
 
 /// Reads the formats that are made of lines. It passes over every line that it does not know.
 class LineReader {
@@ -47,7 +36,7 @@ class LineReader {
       read_line(text.substr(0, end));
       text.remove_prefix(is_unterminated_ ? text.size() : end + 1);
     }
-    end_dump(/*is_whole=*/false);
+    end_dump();
   }
 
  private:
@@ -63,12 +52,15 @@ class LineReader {
 
   struct Dump {
     bool has_title = false;
+    bool has_all_threads = false;
+    bool has_few_owners = false;        ///< vmscope wrote it, and has listed every owner that it knew.
     bool prefix_is_on_threads = false;  ///< A logger may put it on the first line only.
     Header::Style style{};
     size_t last_line = 0;
     Part part{};
     size_t entry = 0;  ///< The thread of the last header: not the virtual thread that it carries.
     boost::unordered_flat_set<uint64_t> java_ids;
+    Footer footer;
   };
 
   void read_line(std::string_view raw) {
@@ -100,7 +92,7 @@ class LineReader {
       if (in_stack && !is_unterminated_) builder_.set_state(line);
     } else if (line == jstack::kSynchronizers || take(line, "Locked synchronizers:") ||
                take(line, "Number of locked synchronizers")) {
-      builder_.dump().locks = Locks::kAll;
+      if (!dump_.has_few_owners) builder_.dump().locks = Locks::kAll;
       dump_.part = Part::kSynchronizers;
     } else if (take(line, jstack::kCarrying)) {
       const auto id = leading_number(line);
@@ -139,43 +131,23 @@ class LineReader {
 
   bool read_header(std::string_view line, std::string_view content) {
     auto header = parse_header(content);
-    if (header && is_unterminated_) header->thread.os_id.reset();
-    if (header && take_name(line, *header)) {
-      begin_thread(*header);
-      return true;
+    auto name = header ? name_lines_.end(line, header->quoted_name) : std::nullopt;
+    if (!name) {
+      name_lines_.offer(line);
+      return false;
     }
-    // It may be a part of a name. A line of a log that starts with a quote has closed it again.
-    const bool opens = content.starts_with('"');
-    if (name_lines_.size() == kMostLinesInName || (opens && !has_open_quote())) name_lines_.clear();
-    if (opens || !name_lines_.empty())
-      name_lines_.push_back(name_lines_.empty() ? line.substr(line.find('"')) : line);
-    return false;
-  }
-
-  bool has_open_quote() const {
-    size_t quotes = 0;
-    for (const std::string_view line : name_lines_) quotes += std::ranges::count(line, '"');
-    return quotes % 2 == 1;
-  }
-
-  bool take_name(std::string_view line, Header& header) {
-    std::string name;
-    if (!header.quoted_name.starts_with('"') || has_open_quote()) {
-      if (name_lines_.empty()) return false;
-      for (const std::string_view earlier : name_lines_) name.append(earlier).append("\n");
-      name.append(line.data(), header.quoted_name.data());
-    }
-    name_lines_.clear();
-    header.thread.name = standard_utf8(std::string_view(name.append(header.quoted_name)).substr(1));
+    header->thread.name = std::move(*name);
+    if (is_unterminated_) header->thread.os_id.reset();
+    begin_thread(*header);
     return true;
   }
 
   void begin_thread(Header& header) {
     // Without titles, only a thread that comes again tells of the next dump.
-    if (const auto id = header.thread.java_id; id && !dump_.has_title && !dump_.java_ids.insert(*id).second) {
-      end_dump(/*is_whole=*/true);
-      dump_.java_ids.insert(*id);
-    }
+    const auto id = header.thread.java_id;
+    dump_.has_all_threads |= id && dump_.java_ids.contains(*id);
+    if (dump_.has_all_threads) end_dump();
+    if (id && !dump_.has_title) dump_.java_ids.insert(*id);
     model::ThreadDump& dump = builder_.dump();
     const bool is_from_file = header.style == Header::Style::kDumpToFile;
     if (!dump_.has_title && dump.threads.empty()) dump.locks = is_from_file ? Locks::kNone : Locks::kMonitors;
@@ -190,7 +162,12 @@ class LineReader {
 
   void read_other(std::string_view line) {
     if (line.starts_with(jstack::kEnd) || line == "<EndOfDump>" || line.starts_with("Found one Java-level")) {
-      end_dump(/*is_whole=*/true);
+      dump_.has_all_threads = true;
+      dump_.part = Part::kNone;
+    } else if (dump_.has_all_threads) {
+      if (!dump_.has_few_owners) dump_.footer.read(line);
+    } else if (line == jstack::kFewOwners) {
+      dump_.has_few_owners = true;
     } else if (line == jstack::kNotAtomic) {
       builder_.dump().is_atomic = false;
     } else if (line == jstack::kNoLocks) {
@@ -209,12 +186,12 @@ class LineReader {
     constexpr size_t kDateSize = std::string_view("2024-05-01 12:00:00").size();
     if (const size_t title = line.find(jstack::kTitle);
         title != kNowhere && !trimmed(line).starts_with('"')) {
-      end_dump(/*is_whole=*/false);
+      end_dump();
       prefix_ = LinePrefix(line.substr(0, title));
       dump_.has_title = true;
       name_lines_.clear();
       const std::string_view runtime = trimmed(line.substr(title + jstack::kTitle.size()));
-      builder_.set_runtime(runtime.substr(0, runtime.find_last_not_of(':') + 1));
+      builder_.set_runtime(runtime.substr(0, runtime.rfind(':')));
       builder_.dump().locks = Locks::kMonitors;
       if (line_number_ - date_line_ <= kMostLinesAfterDate) builder_.dump().time = parse_time(date_);
     } else if (line = trimmed(line); line.size() >= kDateSize && line[line.size() - 3] == ':' &&
@@ -224,15 +201,18 @@ class LineReader {
     }
   }
 
-  void end_dump(bool is_whole) {
+  void end_dump() {
     // Only HotSpot's own format always has a last line.
     const bool lacks_end = dump_.style == Header::Style::kHotSpot && dump_.has_title;
     const bool ends_in_line = is_unterminated_ && dump_.last_line + 1 == line_number_;
-    if (!is_whole && (lacks_end || ends_in_line) && !builder_.dump().threads.empty()) {
+    if (!dump_.has_all_threads && (lacks_end || ends_in_line) && !builder_.dump().threads.empty()) {
       builder_.note(fmt::format("A dump is cut off: it ends on line {}, at thread \"{}\".", dump_.last_line,
                                 builder_.thread().name));
       if (dump_.part == Part::kStack && builder_.thread().is_java) builder_.mark_incomplete();
     }
+    if (!dump_.footer.add_owners(builder_.dump()))
+      builder_.note(
+          "The JVM reports a deadlock whose threads its names do not identify. Use `jstack -l PID`.");
     builder_.end_dump();
     dump_ = {};
   }
@@ -243,7 +223,7 @@ class LineReader {
   LinePrefix prefix_;
   std::string_view date_;
   size_t date_line_ = 0;
-  std::vector<std::string_view> name_lines_;  ///< From an opening quote on, while no header has closed it.
+  NameLines name_lines_;
   Dump dump_;
 };
 

@@ -1,7 +1,6 @@
 #include "formats/thread_dump/syntax.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <ctime>
 
@@ -18,12 +17,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
-}
-
-std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());
-  text.remove_prefix(digits.size());
-  return digits;
 }
 
 std::string_view take_word(std::string_view& text) {
@@ -87,6 +80,12 @@ std::string class_name(std::string_view text) {
 }
 
 }  // namespace
+
+std::string_view take_digits(std::string_view& text) {
+  const std::string_view digits = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());
+  text.remove_prefix(digits.size());
+  return digits;
+}
 
 std::optional<uint64_t> leading_number(std::string_view text, int base) {
   uint64_t number = 0;
@@ -177,7 +176,7 @@ LockUse parse_object(LockUse::Kind kind, std::string_view text) {
     return use;
   }
   take(id, "0x");
-  id = id.substr(0, id.find('>'));
+  id = id.substr(0, id.find_first_of(">,"));
   if (id.find(' ') == kNowhere) use.object = leading_number(id, 16).value_or(0);
   return use;
 }
@@ -196,31 +195,6 @@ std::optional<LockUse> parse_lock(std::string_view text) {
   LockUse owned = parse_object(kOwned, text);
   if (owned.object == 0 && !text.starts_with('<')) return std::nullopt;
   return owned;
-}
-
-bool LinePrefix::take_from(std::string_view& line) const {
-  std::string_view rest = line;
-  bool in_name = false;
-  for (std::string_view example = example_; !example.empty();) {
-    const char c = example.front();
-    if (is_digit(c)) {
-      const std::string_view expected = take_digits(example);
-      const std::string_view found = take_digits(rest);
-      if (found.empty() || (in_name && found != expected)) return false;
-      in_name = false;
-    } else if (c == ' ' && example.find_first_not_of(' ') != kNowhere) {  // Numbers may be padded.
-      if (!rest.starts_with(' ')) return false;
-      while (take(example, " ")) continue;
-      while (take(rest, " ")) continue;
-      in_name = false;
-    } else {
-      if (!take(rest, example.substr(0, 1))) return false;
-      example.remove_prefix(1);
-      in_name = std::islower(static_cast<unsigned char>(c)) != 0 || (in_name && (c == '-' || c == '_'));
-    }
-  }
-  line = rest;
-  return true;
 }
 
 }  // namespace vmscope::formats::thread_dump

@@ -17,6 +17,9 @@ inline bool take(std::string_view& text, std::string_view start) {
   return true;
 }
 
+/// Removes and returns the digits at the front.
+std::string_view take_digits(std::string_view& text);
+
 /// The number that `text` starts with.
 std::optional<uint64_t> leading_number(std::string_view text, int base = 10);
 
@@ -44,17 +47,5 @@ model::FrameId parse_frame(std::string_view text, model::Frames& frames);
 model::LockUse parse_object(model::LockUse::Kind kind, std::string_view text);
 /// What follows the dash of a lock line. An object on its own is kOwned.
 std::optional<model::LockUse> parse_lock(std::string_view text);
-
-/// What a log puts before each line of a dump: a time, a level, a container's name.
-class LinePrefix {
- public:
-  explicit LinePrefix(std::string_view example = {}) : example_(example) {}
-
-  /// Removes a prefix that is like the example. Numbers may differ, unless they are part of a name (`web-1`).
-  bool take_from(std::string_view& line) const;
-
- private:
-  std::string_view example_;
-};
 
 }  // namespace vmscope::formats::thread_dump

@@ -84,7 +84,8 @@ std::string DumpLines::place(uint32_t thread, uint32_t depth) const {
   for_each_frame(profile_.stacks, analysed_.dump.threads[thread].stack,
                  [&](model::FrameId frame, uint32_t at) {
                    if (is_own || at < depth || !is_java_code(profile_.frames[frame].kind)) return;
-                   is_own = !is_in_jdk(profile_.frames.name(frame));
+                   const std::string& name = profile_.frames.name(frame);
+                   is_own = !is_in_jdk(name) && name.find("$$Lambda.") == std::string::npos;
                    if (is_own || !chosen) chosen = frame;
                  });
   return chosen ? " at " + frame_text(profile_.frames, *chosen) : "";
@@ -129,8 +130,11 @@ void DumpLines::write_deadlocks() {
   write_first(0, analysed_.shown_deadlocks(), kMostTrees, "deadlock", [&](std::span<const uint32_t> cycle) {
     const bool may_end = std::ranges::any_of(
         cycle, [&](uint32_t member) { return analysed_.dump.threads[member].has_timeout; });
-    lines_.heading("Deadlock", fmt::format(" of {}{}", format_count(cycle.size(), "thread"),
-                                           may_end ? ", until a timeout ends it" : ""));
+    // Whoever reads a live process confirms a cycle; whoever wrote a file may not have.
+    const bool is_sure = analysed_.dump.is_atomic || profile_.origin.pid != 0;
+    lines_.heading("Deadlock", fmt::format(" of {}{}{}", format_count(cycle.size(), "thread"),
+                                           may_end ? ", until a timeout ends it" : "",
+                                           is_sure ? "" : ", if a second dump confirms it"));
     write_first(2, cycle, kMostTrees, "thread", [&](uint32_t member) {
       const WantedLock& lock = blocking.locks[*blocking.threads[member].wants];
       lines_.row("  ",

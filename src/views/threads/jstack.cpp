@@ -22,6 +22,14 @@ std::string frame_line(const model::Frames& frames, model::FrameId frame) {
   return "\tat " + frame_text(frames, frame) + '\n';
 }
 
+bool is_owned(const LockUse& use) {
+  return use.kind == LockUse::Kind::kOwned;
+}
+
+bool owns_any(const DumpedThread& thread) {
+  return std::ranges::any_of(thread.locks, is_owned);
+}
+
 class JstackWriter {
  public:
   JstackWriter(const model::Profile& profile, const TextSink& sink)
@@ -34,6 +42,8 @@ class JstackWriter {
     print("{}{}:\n\n", jstack::kTitle, runtime.empty() ? "Java VM" : printable(runtime));
     if (!dump.is_atomic) print("{}\n\n", jstack::kNotAtomic);
     if (dump.locks == Locks::kNone) print("{}\n\n", jstack::kNoLocks);
+    if (dump.locks == Locks::kMonitors && std::ranges::any_of(dump.threads, owns_any))
+      print("{}\n\n", jstack::kFewOwners);
 
     boost::unordered_flat_map<uint32_t, uint64_t> carried_ids;
     for (const uint32_t i : analysed.shown) {
@@ -46,7 +56,7 @@ class JstackWriter {
       if (carried_ids.contains(i)) print("   {}{}\n", jstack::kCarrying, carried_ids[i]);
       write_stack(thread);
       out_ += '\n';
-      if (thread.is_java) write_synchronizers(thread, dump.locks == Locks::kAll);
+      if (owns_any(thread) || (thread.is_java && dump.locks == Locks::kAll)) write_synchronizers(thread);
     }
     // Analysers take this line for the end of the threads.
     print("{}erences: not counted\n\n", jstack::kEnd);
@@ -84,9 +94,8 @@ class JstackWriter {
   void write_stack(const DumpedThread& thread) {
     auto use = thread.locks.begin();
     const auto write_locks_up_to = [&](uint32_t depth) {
-      for (; use != thread.locks.end() && (use->kind == LockUse::Kind::kOwned || use->frame <= depth);
-           ++use) {
-        if (use->kind != LockUse::Kind::kOwned) write_lock(*use);
+      for (; use != thread.locks.end() && (is_owned(*use) || use->frame <= depth); ++use) {
+        if (!is_owned(*use)) write_lock(*use);
       }
     };
     for_each_frame(profile_.stacks, thread.stack, [&](model::FrameId frame, uint32_t depth) {
@@ -110,15 +119,12 @@ class JstackWriter {
     out_ += '\n';
   }
 
-  void write_synchronizers(const DumpedThread& thread, bool even_if_none) {
-    const auto is_owned = [](const LockUse& use) { return use.kind == LockUse::Kind::kOwned; };
-    const bool owns_any = std::ranges::any_of(thread.locks, is_owned);
-    if (!owns_any && !even_if_none) return;
+  void write_synchronizers(const DumpedThread& thread) {
     out_.append("   ").append(jstack::kSynchronizers).append("\n");
     for (const LockUse& use : thread.locks) {
       if (is_owned(use)) write_lock(use);
     }
-    out_ += owns_any ? "\n" : "\t- None\n\n";
+    out_ += owns_any(thread) ? "\n" : "\t- None\n\n";
   }
 
   void write_deadlock(const AnalysedDump& analysed, std::span<const uint32_t> cycle) {
@@ -129,13 +135,13 @@ class JstackWriter {
       const std::string type = printable(lock.use->type);
       print("\"{}\":\n  ", printable(threads[member].name));
       if (lock.kind == WantedLock::Kind::kMonitor) {
-        print("waiting to lock monitor {0:#018x} (object {0:#018x}, a {1})", lock.use->object, type);
+        print("{0}{1:#018x} (object {1:#018x}, a {2})", jstack::kWantsMonitor, lock.use->object, type);
       } else if (lock.kind == WantedLock::Kind::kSynchronizer) {
-        print("waiting for ownable synchronizer {:#018x}, (a {})", lock.use->object, type);
+        print("{}{:#018x}, (a {})", jstack::kWantsSynchronizer, lock.use->object, type);
       } else {
         print("{}{}", jstack::kLockWords[model::index(lock.use->kind)], type);
       }
-      print(",\n  which is held by \"{}\"\n", printable(threads[*lock.holder].name));
+      print(",\n  {}{}\"\n", jstack::kHeldBy, printable(threads[*lock.holder].name));
     }
     out_ += "\nJava stack information for the threads listed above:\n";
     out_ += "===================================================\n";

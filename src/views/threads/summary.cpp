@@ -104,9 +104,10 @@ class Summary {
       return lock.owner == analysis::WantedLock::Owner::kNotTold;
     };
     if (std::ranges::any_of(worst_.blocking.locks, owner_is_not_told)) {
-      lines_.paragraph("Note: ",
-                       "This dump lacks the owners of java.util.concurrent locks, so a deadlock that "
-                       "involves one does not show. `jstack -l PID` lists them.");
+      lines_.paragraph(
+          "Note: ",
+          "This dump lacks owners of java.util.concurrent locks, so a chain may go further than is "
+          "shown. `jstack -l PID` lists them.");
     }
     for (const std::string& note : report_.profile.notes) lines_.paragraph("Note: ", printable(note));
   }
@@ -115,7 +116,7 @@ class Summary {
     const std::vector<StackGroup> groups = largest_groups(
         [&](const DumpedThread& thread) { return analysis::is_pinned(report_.profile, thread); });
     if (groups.empty()) return;
-    lines_.heading("Pinned virtual threads", " each keeps its carrier while it waits");
+    lines_.heading("Pinned virtual threads", " (each keeps its carrier while it waits)");
     rows_.write_first(2, groups, kMostRows, "group", [&](const StackGroup& group) {
       const auto carrier = worst_.dump.threads[group.threads[0]].carrier;
       const std::string on = carrier && group.threads.size() == 1 ? " on " + rows_.label(*carrier) : "";
@@ -138,7 +139,7 @@ class Summary {
     std::ranges::stable_sort(groups, {}, [&](const StackGroup& group) {
       return std::pair(idleness(last.dump.threads[group.threads[0]].state), SIZE_MAX - group.threads.size());
     });
-    lines_.heading("Never moved", fmt::format(" {} with the same stack in every dump",
+    lines_.heading("Never moved", fmt::format(" ({} with the same stack in every dump)",
                                               format_count(series.unmoved.size(), "thread")));
     rows_.write_first(2, groups, kMostRows, "group", [&](const StackGroup& group) {
       const uint32_t thread = group.threads[0];
@@ -148,8 +149,8 @@ class Summary {
 
     std::vector<analysis::Series::Cpu> busy = series.cpu;
     std::erase_if(busy, [](const analysis::Series::Cpu& cpu) { return cpu.used == Nanos(); });
-    lines_.heading("CPU between the dumps", series.cpu.empty() ? " they do not tell"
-                                            : busy.empty()     ? " none"
+    lines_.heading("CPU between the dumps", series.cpu.empty() ? " (they do not tell)"
+                                            : busy.empty()     ? " (none)"
                                                                : "");
     rows_.write_first(2, busy, kMostRows, "thread", [&](const analysis::Series::Cpu& cpu) {
       lines_.row(fmt::format("{:>12}  ", format_duration(cpu.used)),
@@ -160,7 +161,8 @@ class Summary {
   void write_groups() {
     const auto has_stack = [](const DumpedThread& thread) { return thread.stack != model::Stacks::kEmpty; };
     const std::vector<StackGroup> groups = largest_groups(has_stack);
-    if (!groups.empty()) lines_.heading("Threads by stack", all_ ? "" : " --all shows every group and frame");
+    if (!groups.empty())
+      lines_.heading("Threads by stack", all_ ? "" : " (--all shows every group and frame)");
     rows_.write_first(2, groups, kMostGroups, "group", [&](const StackGroup& group) {
       lines_.row("  ", fmt::format("{} ({})", DumpLines::title(group), rows_.state(group.threads[0])),
                  kStrong);
