@@ -85,8 +85,9 @@ bool InlineReasons::is_megamorphic(const CompiledCall& call) const {
     }
     return was_found;
   });
-  return has_stub ||
-         ((has_cache || !was_found) && (call.is_dispatched || call.callees.size() > kMostInlinedReceivers));
+  // Many callees alone prove nothing: one line may call several static methods of one name.
+  return has_stub || (has_cache && call.callees.size() > kMostInlinedReceivers) ||
+         ((has_cache || !was_found) && call.is_dispatched);
 }
 
 /// Nothing if methods of different sizes may be meant.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "hotspot/stale_position.h"
+
 namespace vmscope::analysis {
 namespace {
 
@@ -10,8 +12,13 @@ using namespace model;
 
 std::vector<Cost> scope_costs(const CodeIndex::Entry& entry, const std::vector<Compilation::Scope>& scopes) {
   std::vector<Cost> costs(scopes.size());
+  const MachineCode* code = entry.machine_code;
+  const auto stale =
+      code != nullptr && !entry.by_offset.empty() ? hotspot::find_stale_position(*code) : std::nullopt;
   for (const auto& [offset, cost] : entry.by_offset) {
-    const auto* position = entry.machine_code != nullptr ? entry.machine_code->position_of(offset) : nullptr;
+    const auto* position = code != nullptr ? code->position_of(offset) : nullptr;
+    while (position != nullptr && stale == std::pair(position->scope, position->bci))
+      position = code->position_of(position->end);
     costs[position != nullptr ? position->scope : 0] += cost;
   }
   for (size_t i = scopes.size() - 1; i > 0; --i) costs[scopes[i].caller] += costs[i];

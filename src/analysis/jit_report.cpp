@@ -71,9 +71,18 @@ std::vector<JitReport::Deoptimization> find_deoptimizations(const CodeMap& code)
     if (traps.time && traps.count > row.count) row.recent += traps.count - row.count;
     row.count = std::max(row.count, traps.count);
   }
+  std::vector<bool> was_optimized(code.methods.size());
+  for (const Compilation& compilation : code.compilations) {
+    if (compilation.tier != Compilation::kTopTier) continue;
+    for (const Compilation::Scope& scope : compilation.scopes) was_optimized[index(scope.method)] = true;
+  }
+  constexpr std::array<std::string_view, 5> kThrowing = {"null_check", "range_check", "class_check",
+                                                         "array_check", "div0_check"};
   std::vector<JitReport::Deoptimization> found;
-  for (const auto& [key, row] : rows) {
-    if (row.count != 0) found.push_back(row);
+  for (auto& [key, row] : rows) {
+    row.includes_exceptions = std::ranges::count(kThrowing, code.setup->trap_reasons[row.reason]) != 0;
+    if (row.count != 0 && (!row.includes_exceptions || was_optimized[index(row.method)]))
+      found.push_back(row);
   }
   std::ranges::stable_sort(found, std::greater(),
                            [](const auto& row) { return std::pair(row.recent, row.count); });

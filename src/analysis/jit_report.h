@@ -25,6 +25,9 @@ struct JitReport {
     uint32_t reason = 0;
     uint32_t count = 0;
     uint32_t recent = 0;  ///< At least this many were within the recording.
+    /// The JVM counts the exceptions that the interpreter throws for this reason too, so fewer may be
+    /// deoptimisations.
+    bool includes_exceptions = false;
   };
   struct Call {
     CompiledCall call;

@@ -5,16 +5,12 @@
 #include <numeric>
 #include <set>
 
+#include "model/descriptors.h"
+
 namespace vmscope::analysis {
 namespace {
 
 using namespace model;
-
-bool is_whole_ending(std::string_view name, std::string_view wanted) {
-  if (!name.ends_with(wanted)) return false;
-  name.remove_suffix(wanted.size());
-  return name.empty() || name.back() == '.' || name.back() == '$';
-}
 
 /// The fewest edits that turn `wanted` into some part of `name`, whatever the case. `costs` is scratch space.
 size_t distance_within(std::string_view name, std::string_view wanted, std::vector<size_t>& costs) {
@@ -56,17 +52,14 @@ std::vector<std::string> nearest_names(const CodeIndex& index, std::string wante
 }
 
 std::vector<bool> find_matches(const CodeIndex& index, std::string_view wanted) {
-  const auto count = static_cast<uint32_t>(index.code().methods.size());
-  const std::string_view name_part = wanted.substr(0, wanted.find('('));
-  std::vector<bool> partly(count);
-  std::vector<bool> wholly(count);
-  for (uint32_t i = 0; i < count; ++i) {
-    const std::string& name = index.name(JavaMethodId{i});
-    partly[i] = name.find(name_part) != std::string::npos &&
-                (name_part == wanted || index.signature(JavaMethodId{i}).find(wanted) != std::string::npos);
-    wholly[i] = partly[i] && is_whole_ending(name, name_part);
-  }
-  return std::ranges::count(wholly, true) != 0 ? wholly : partly;
+  std::vector<Match> fits;
+  Match best = Match::kPart;
+  for (const JavaMethod& method : index.code().methods)
+    best = std::max(best, fits.emplace_back(match_method(wanted, index.profile().frames[method.function].name,
+                                                         method.descriptor)));
+  std::vector<bool> matches(fits.size());
+  for (size_t i = 0; i < fits.size(); ++i) matches[i] = fits[i] == best;
+  return matches;
 }
 
 Cost interpreted_cost(const Profile& profile, const Table<FunctionId, char>& is_wanted) {

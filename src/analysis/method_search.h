@@ -6,10 +6,7 @@
 
 namespace vmscope::analysis {
 
-/// What a METHOD of the command line means: a part of `package.Class.method`, or with a `(` of its signature.
-///
-/// If it is the whole of some names after a `.` or `$`, only those count: `Map.get` does not mean
-/// `Map.getNode`.
+/// What a METHOD of the command line means: see model::match_method.
 struct MethodSearch {
   /// A compilation that has a matching method inlined.
   struct Host {

@@ -18,20 +18,25 @@ void add_code_source(CLI::App& command, CodeOptions& options) {
           kRecompileHelp)
       ->expected(0, 1)
       ->type_name("[METHOD]");
+  command.add_flag("--force", options.force, kForceHelp)->needs("--recompile");
 }
 
-LoadedCode load_code(const CodeOptions& options, bool keep_code) {
+LoadedCode load_code(CodeOptions options, bool keep_code) {
+  // In `--recompile PID METHOD`, the option has taken the pid.
+  if (options.recompile && !options.method && !options.recompile->empty() &&
+      options.recompile->find_first_not_of("0123456789") == std::string::npos)
+    options.method = std::exchange(options.source.name, std::exchange(options.recompile, ""));
   const std::string own_value = options.recompile.value_or("");
   LoadedCode loaded{.method = options.method || own_value.empty() ? options.method : own_value};
   const Source source(options.source);
-  // The recorder knows names, not signatures.
-  const auto name_in = [](const std::string& method) { return method.substr(0, method.find('(')); };
+
   record::Settings settings{.wall = false, .lock = false, .thread = false};
-  if (keep_code && loaded.method) settings.code_of = name_in(*loaded.method);
+  if (keep_code && loaded.method) settings.code_of = loaded.method->substr(0, loaded.method->find('('));
   if (options.recompile) {
     if (!source.path().empty())
       throw UsageError("--recompile applies only to a pid", "Leave it out to read a recording.");
-    settings.recompile = name_in(own_value.empty() ? loaded.method.value_or("") : own_value);
+    settings.recompile = own_value.empty() ? loaded.method.value_or("") : own_value;
+    settings.force = options.force;
     if (settings.recompile->empty())
       throw UsageError("--recompile needs a METHOD", "For example: --recompile HashMap.getNode");
   }

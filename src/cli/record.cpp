@@ -27,6 +27,7 @@ struct Options {
   std::string output;
   std::optional<std::string> code_of, recompile;
   bool no_agent = false;
+  bool force = false;
 };
 
 record::Settings to_settings(const Options& options) {
@@ -41,6 +42,7 @@ record::Settings to_settings(const Options& options) {
                             .thread = wants("thread"),
                             .code_of = options.code_of,
                             .recompile = options.recompile,
+                            .force = options.force,
                             .output = options.output};
   // If only events that look at all threads are named, -i is theirs.
   const bool interval_is_wall = !wants("cpu") && (settings.wall || settings.lock);
@@ -125,6 +127,7 @@ Command add_record(CLI::App& app) {
   command->add_option("--recompile", options->recompile, kRecompileHelp)
       ->type_name("METHOD")
       ->excludes(no_agent);
+  command->add_flag("--force", options->force, kForceHelp)->needs("--recompile");
   command->footer(
       "Examples:\n  vmscope record 4711\n  vmscope record -d 30s -i 1ms -o slow.vmscope 4711\n  vmscope "
       "record -- mvn test");

@@ -59,6 +59,7 @@ InlineChain DebugInfo::chain_at(uint64_t address) const {
 
 InlineChain DebugInfo::chain_after(uint64_t address) const {
   const Entry* entry = first_from(address + 1);
+  while (entry != nullptr && entry->is_stale) entry = entry != &entries_.back() ? entry + 1 : nullptr;
   return entry != nullptr ? decode(entry->scope) : InlineChain();
 }
 

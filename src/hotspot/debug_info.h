@@ -53,6 +53,8 @@ class DebugInfo {
   InlineChain chain_at(uint64_t address) const;
   /// The chain of the first entry after `address`, which describes the instructions before it.
   InlineChain chain_after(uint64_t address) const;
+  /// Has `chain_after` pass over that entry.
+  void distrust(size_t entry) { entries_[entry].is_stale = true; }
   /// The monitors that a chain's methods hold or are entering, the newest first.
   std::vector<MonitorPlace> monitors_of(const InlineChain& chain) const;
   /// Nothing if the tables could not be read, or are not yet or no longer those of `method`.
@@ -62,6 +64,7 @@ class DebugInfo {
   struct Entry {
     uint32_t code_offset;
     uint32_t scope;
+    bool is_stale = false;
   };
 
   const Entry* first_from(uint64_t address) const;

@@ -31,11 +31,12 @@ Forwarding::Forwarding(const Vm& vm) : vm_(vm) {
   if (vm.flag("UseZGC") != true) return;
   scheme_ = Scheme::kUnknown;
   const VmStructs& structs = vm.structs();
-  if (vm.flag("ZGenerational") != false && structs.find("ZGlobalsForVMStructs::_ZPointerLoadGoodMask"))
+  // Before JDK 17, too little is described.
+  if (!structs.find("ZGlobalsForVMStructs::_ZAddressOffsetMask")) return;
+  if (vm.flag("ZGenerational") != false && structs.find("ZGlobalsForVMStructs::_ZPointerLoadGoodMask")) {
     find_generation_tables();
-  for (const std::string prefix : {"X", "Z"}) {
-    if (scheme_ == Scheme::kUnknown && structs.find(prefix + "Heap::_forwarding_table"))
-      find_single_table(prefix);
+  } else {
+    find_single_table(structs.find("XHeap::_forwarding_table") ? "X" : "Z");
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hotspot/stale_position.h"
+
 namespace vmscope::hotspot {
 namespace {
 
@@ -74,10 +76,29 @@ std::optional<Site> SiteBuilder::in_compiled_method(GeneratedCode& code, uint64_
 
   const bool in_prologue = pc < code.blob.frame_complete;
   if (!in_prologue && !in_stubs && state.kind != Kind::kLeaving) {
+    if (!std::exchange(code.was_checked_for_stale_positions, true)) distrust_stale_positions(code);
     const InlineChain chain = debug_info.chain_after(arrival == Arrival::kReturn ? pc - 1 : pc);
     if (!chain.empty()) return with_frames(chain, true);
   }
   return with_frames({{compiled.method, 0}}, /*has_lines=*/in_prologue);
+}
+
+void SiteBuilder::distrust_stale_positions(GeneratedCode& code) {
+  const CompiledMethod& compiled = *code.blob.compiled;
+  const auto tree = compiled.tier == model::Compilation::kTopTier
+                        ? code.debug_info->inline_tree(compiled.method)
+                        : std::nullopt;
+  if (!tree) return;
+  std::vector<ScopedBci> positions;
+  for (const InlineTree::Position& position : tree->positions)
+    positions.emplace_back(position.node, position.bci);
+  const auto stale = find_stale_position(positions, [&](size_t i) {
+    const Method* method = methods_.find(tree->nodes[positions[i].first].method);
+    return method != nullptr ? bytecodes_.read_text(*method, positions[i].second) : "";
+  });
+  for (size_t i = 0; i < positions.size(); ++i) {
+    if (positions[i] == stale) code.debug_info->distrust(i);
+  }
 }
 
 bool SiteBuilder::add_java_frames(Site& site, const InlineChain& chain, int tier, bool has_lines) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hotspot/code/bytecodes.h"
 #include "hotspot/frame_states.h"
 #include "hotspot/interpreter.h"
 #include "hotspot/methods.h"
@@ -14,6 +15,7 @@ struct GeneratedCode {
   CodeBlob blob;
   std::optional<DebugInfo> debug_info;
   FrameStates frame_states;
+  bool was_checked_for_stale_positions = false;
 };
 
 /// Works out the Site of a pc. Gives nothing for an address that no frame can be at in that way.
@@ -25,7 +27,8 @@ class SiteBuilder {
         methods_(methods),
         frames_(frames),
         interpreter_(vm),
-        stub_names_(vm) {}
+        stub_names_(vm),
+        bytecodes_(vm) {}
 
   std::optional<Site> build(GeneratedCode& code, uint64_t pc, Arrival arrival);
   std::optional<Site> build(machine::NativeModule& module, uint64_t pc, Arrival arrival);
@@ -34,6 +37,7 @@ class SiteBuilder {
   std::optional<Site> in_compiled_method(GeneratedCode& code, uint64_t pc, Arrival arrival);
   std::optional<Site> in_interpreter(uint64_t pc);
   std::optional<Site> in_stub(const CodeBlob& blob, uint64_t pc, Arrival arrival);
+  void distrust_stale_positions(GeneratedCode& code);
   bool add_java_frames(Site& site, const InlineChain& chain, int tier, bool has_lines);
   void add_frame(Site& site, const model::Function& function, model::FrameKind kind);
   bool can_be_at(uint64_t pc, Arrival arrival) const;
@@ -45,6 +49,7 @@ class SiteBuilder {
   model::Frames& frames_;
   Interpreter interpreter_;
   StubNames stub_names_;
+  Bytecodes bytecodes_;
 };
 
 }  // namespace vmscope::hotspot

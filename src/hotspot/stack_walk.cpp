@@ -210,10 +210,11 @@ bool StackWalk::step_call_stub() {
     return false;
   }
   if (context_.skips_native_frames) {
+    const uint64_t sp = older_java_sp.value_or(0);
     const uint64_t noted_pc = stack_.word(*wrapper + anchor.pc.offset).value_or(0);
-    registers_.reset(noted_pc != 0 ? noted_pc : stack_.word(*older_java_sp - kWordSize).value_or(0),
-                     *older_java_sp, stack_.word(*wrapper + anchor.fp.offset).value_or(0));
-    return *older_java_sp > fp && try_caller(registers_, Arrival::kAnchored);
+    registers_.reset(noted_pc != 0 ? noted_pc : stack_.word(sp - kWordSize).value_or(0), sp,
+                     stack_.word(*wrapper + anchor.fp.offset).value_or(0));
+    return sp > fp && try_caller(registers_, Arrival::kAnchored);
   }
   registers_.reset(*pc, slot(fp, layout::kReturnSlot + 1), *link);
   if (!try_caller(registers_)) return false;

@@ -100,7 +100,7 @@ VmStructs::VmStructs(const os::RemoteMemory& memory, const machine::ElfImage& li
 }
 
 uint64_t VmStructs::width_of(std::string_view type) const {
-  if (type.ends_with("*") || type.ends_with("*const")) return sizeof(uint64_t);
+  if (type.ends_with("*") || type.ends_with("*const") || type.ends_with("* const")) return sizeof(uint64_t);
   for (const std::string_view qualifier : {"const ", "volatile "}) {
     if (type.starts_with(qualifier)) type.remove_prefix(qualifier.size());
   }

@@ -32,4 +32,16 @@ std::string parameter_list(std::string_view method_descriptor) {
   return '(' + list + ')';
 }
 
+Match match_method(std::string_view wanted, std::string_view name, std::string_view descriptor) {
+  const std::string_view name_part = wanted.substr(0, wanted.find('('));
+  if (name.find(name_part) == std::string_view::npos ||
+      (name_part != wanted &&
+       (std::string(name) + parameter_list(descriptor)).find(wanted) == std::string::npos)) {
+    return Match::kNone;
+  }
+  if (!name.ends_with(name_part)) return Match::kPart;
+  name.remove_suffix(name_part.size());
+  return name.empty() || name.back() == '.' || name.back() == '$' ? Match::kWhole : Match::kPart;
+}
+
 }  // namespace vmscope::model

@@ -31,7 +31,7 @@ JitRecorder::JitRecorder(Context context, const Settings& settings)
                is_starting(context_.agent)) {
   context_.unwinder.use_history([this](const hotspot::CodeBlob& blob) { return past_of(blob); });
   if (settings.recompile)
-    recompilation_.emplace(context_.jvm, context_.vm, context_.agent, context_.profile, *settings.recompile,
+    recompilation_.emplace(context_.jvm, context_.vm, context_.agent, context_.profile, settings,
                            context_.note);
 }
 
@@ -92,11 +92,18 @@ void JitRecorder::before_unwinding(const Batch& batch, bool last) {
   tracker_.survey(now - context_.start);
   survey_cost_ = os::thread_cpu_time() - cpu_before;
   next_survey_ = now;
+  if (!is_jit_off_ && context_.vm.flag("UseCompiler") == false) {
+    is_jit_off_ = true;
+    context_.note(
+        "The JIT is off: the JVM runs with -Xint, or has stopped compiling because its code cache was full "
+        "(-XX:ReservedCodeCacheSize).");
+  }
   traps_are_due_ = true;
 }
 
 model::CodePlace JitRecorder::place_of(const machine::Snapshot& snapshot,
                                        const hotspot::Unwinder::Result& result, Nanos time) {
+  if (recompilation_) recompilation_->note_sample(snapshot.registers.pc());
   if (!is_ready_ || !result.compile_id) return {};
   return tracker_.place_of(snapshot.registers.pc(), *result.compile_id, time);
 }

@@ -46,6 +46,7 @@ class JitRecorder {
   std::vector<Batch::CodeNotice> early_notices_;
   bool is_ready_ = false;
   bool has_failed_ = false;
+  bool is_jit_off_ = false;
   bool is_behind_ = false;
   bool traps_are_due_ = false;
   Nanos next_survey_{}, survey_cost_{};

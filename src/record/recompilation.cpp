@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "hotspot/code/retransform_risks.h"
+#include "model/descriptors.h"
 #include "model/java_names.h"
 #include "os/error.h"
 #include "record/agent_loader.h"
@@ -10,19 +14,24 @@ namespace vmscope::record {
 namespace {
 
 constexpr size_t kMostClasses = 5;
+constexpr Nanos kWatchingTime = std::chrono::milliseconds(300);
 
 }  // namespace
 
 Recompilation::Recompilation(const hotspot::Jvm& jvm, const hotspot::Vm& vm, const AgentLink* agent,
-                             model::Profile& profile, std::string wanted,
+                             model::Profile& profile, const Settings& settings,
                              std::function<void(const std::string&)> note)
     : jvm_(jvm),
       vm_(vm),
       agent_(agent),
       frames_(profile.frames),
-      wanted_(std::move(wanted)),
+      wanted_(settings.recompile.value_or("")),
       note_(std::move(note)),
-      decisions_(wanted_, profile.code.decisions) {
+      decisions_(wanted_.substr(0, wanted_.find('(')), profile.code.decisions),
+      is_forced_(settings.force),
+      begin_at_(os::now() + (is_forced_
+                                 ? Nanos()
+                                 : std::min(kWatchingTime, settings.duration.value_or(Nanos::max()) / 4))) {
   if (agent == nullptr)
     throw Error("--recompile needs the agent, which is not loaded",
                 "Leave it out, or see `vmscope record PID` for the cause.");
@@ -33,24 +42,56 @@ Recompilation::Recompilation(const hotspot::Jvm& jvm, const hotspot::Vm& vm, con
   }
 }
 
-/// By their names within the JVM.
-std::set<std::string> Recompilation::find_classes(hotspot::Methods& methods) const {
+void Recompilation::note_sample(uint64_t pc) {
+  if (!has_begun_) sampled_pcs_.push_back(pc);
+}
+
+Recompilation::Classes Recompilation::find_classes(hotspot::Methods& methods) const {
   const hotspot::Symbols symbols(vm_);
-  const hotspot::Field holder = vm_.structs().field({"ConstantPool::_pool_holder"});
-  const hotspot::Field name = vm_.structs().field({"Klass::_name"});
-  std::set<std::string> classes;
+  const hotspot::Field signature = vm_.structs().field({"ConstMethod::_signature_index"});
+  const hotspot::Field const_method = vm_.structs().field({"Method::_constMethod"});
+  const std::string_view name_part = std::string_view(wanted_).substr(0, wanted_.find('('));
+  std::map<model::Match, Classes> found;
   for (const uint64_t address : methods.addresses()) {
     const hotspot::Method* method = methods.find(address);
-    if (method == nullptr || method->is_native ||
-        frames_[method->function].name.find(wanted_) == std::string::npos)
-      continue;
-    classes.insert(symbols.text(vm_.read(vm_.read(method->pool, holder), name)));
+    if (method == nullptr || frames_[method->function].name.find(name_part) == std::string::npos) continue;
+    const std::string descriptor =
+        symbols.pool_entry(method->pool, vm_.read(vm_.read(address, const_method), signature));
+    const model::Match match = model::match_method(wanted_, frames_[method->function].name, descriptor);
+    if (match == model::Match::kNone) continue;
+    const uint64_t holder = hotspot::holder_of(vm_, *method);
+    const std::string name = symbols.text(vm_.read(holder, vm_.structs().field({"Klass::_name"})));
+    Classes& classes = found[match];
+    // A lambda's class cannot be retransformed. Its code is a method of the class that has the lambda.
+    if (!method->is_native && !name.empty() && name.find("$$Lambda") == std::string::npos)
+      classes[holder] = name;
   }
-  // A lambda's class cannot be retransformed. Its code is a method of the class that has the lambda.
-  std::erase_if(classes, [](const std::string& type) {
-    return type.empty() || type.find("$$Lambda") != std::string::npos;
-  });
-  return classes;
+  return found.empty() ? Classes() : found.rbegin()->second;
+}
+
+std::optional<std::string> Recompilation::objection(const Classes& classes, hotspot::Methods& methods) const {
+  if (classes.empty()) return fmt::format("no compiled code has a method that `{}` matches.", wanted_);
+  std::set<std::string> names;
+  for (const auto& [address, name] : classes) names.insert(model::class_display_name(name));
+  if (names.size() > kMostClasses) {
+    return fmt::format("`{}` matches methods of {} classes, such as {} and {}. Give more of the name.",
+                       wanted_, names.size(), *names.begin(), *names.rbegin());
+  }
+  for (const auto& [address, name] : classes) {
+    if (!hotspot::would_lose_parameter_names(vm_, address)) continue;
+    return fmt::format(
+        "this JVM would forget the names of the parameters in {}, which the program may read by reflection.",
+        model::class_display_name(name));
+  }
+  for (const hotspot::Method& loop : is_forced_ ? std::vector<hotspot::Method>()
+                                                : hotspot::tight_running_loops(vm_, methods, sampled_pcs_)) {
+    if (!classes.contains(hotspot::holder_of(vm_, loop))) continue;
+    return fmt::format(
+        "{} is in a hot loop, and would be interpreted until it returns: many times slower, and maybe for "
+        "good. --force does it anyway.",
+        frames_[loop.function].name);
+  }
+  return std::nullopt;
 }
 
 void Recompilation::start_log() {
@@ -63,14 +104,11 @@ void Recompilation::start_log() {
   }
 }
 
-void Recompilation::discard_code(const std::set<std::string>& classes) {
-  std::vector<std::string> names(classes.size());
-  std::ranges::transform(classes, names.begin(), model::class_display_name);
-  if (classes.size() > kMostClasses) {
-    return note_(
-        fmt::format("Nothing is recompiled: `{}` matches methods of {} classes, such as {} and {}. Give more "
-                    "of the name.",
-                    wanted_, classes.size(), names.front(), names.back()));
+void Recompilation::discard_code(const Classes& classes) {
+  std::set<std::string> types, names;
+  for (const auto& [address, type] : classes) {
+    types.insert(type);
+    names.insert(model::class_display_name(type));
   }
   // A JVM knows what code depends on a class only if an agent could redefine classes from its start. From 25
   // on it always does.
@@ -82,9 +120,9 @@ void Recompilation::discard_code(const std::set<std::string>& classes) {
       fmt::join(names, ", "),
       discards_all ? "all compiled code if this is the first time, else the code that has those methods in it"
                    : "the code that has those methods in it",
-      classes.size() == 1 ? "that class" : "those classes"));
+      names.size() == 1 ? "that class" : "those classes"));
   start_log();
-  for (const std::string& type : classes) {
+  for (const std::string& type : types) {
     try {
       retransform_class(jvm_, vm_, type);
     } catch (const Error& error) {
@@ -95,11 +133,9 @@ void Recompilation::discard_code(const std::set<std::string>& classes) {
 
 void Recompilation::step(hotspot::Methods& methods, bool last) {
   if (log_) log_->read([&](std::string_view line) { decisions_.add_line(line); });
-  if (last || std::exchange(has_begun_, true)) return;
-  const std::set<std::string> classes = find_classes(methods);
-  if (classes.empty())
-    return note_(
-        fmt::format("Nothing is recompiled: no compiled code has a method with `{}` in its name.", wanted_));
+  if (last || os::now() < begin_at_ || std::exchange(has_begun_, true)) return;
+  const Classes classes = find_classes(methods);
+  if (const auto reason = objection(classes, methods)) return note_("Nothing is recompiled: " + *reason);
   discard_code(classes);
 }
 

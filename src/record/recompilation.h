@@ -1,10 +1,11 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "hotspot/code/inlining_log.h"
 #include "hotspot/methods.h"
 #include "model/profile.h"
+#include "record/recorder.h"
 #include "record/vm_log.h"
 
 namespace vmscope::record {
@@ -15,16 +16,22 @@ class Recompilation {
  public:
   /// Throws Error if there is no agent that follows the JIT.
   Recompilation(const hotspot::Jvm& jvm, const hotspot::Vm& vm, const AgentLink* agent,
-                model::Profile& profile, std::string wanted, std::function<void(const std::string&)> note);
+                model::Profile& profile, const Settings& settings,
+                std::function<void(const std::string&)> note);
 
-  /// The first call discards the code of those `methods` that have `wanted` in their names. Later ones read
-  /// the log.
+  void note_sample(uint64_t pc);
+  /// Once a few samples are in, discards the code of those `methods` that are meant. Later calls read the
+  /// log.
   void step(hotspot::Methods& methods, bool last);
 
  private:
-  std::set<std::string> find_classes(hotspot::Methods& methods) const;
+  /// Their names within the JVM, by their addresses.
+  using Classes = std::map<uint64_t, std::string>;
+
+  Classes find_classes(hotspot::Methods& methods) const;
+  std::optional<std::string> objection(const Classes& classes, hotspot::Methods& methods) const;
   void start_log();
-  void discard_code(const std::set<std::string>& classes);
+  void discard_code(const Classes& classes);
 
   const hotspot::Jvm& jvm_;
   const hotspot::Vm& vm_;
@@ -34,6 +41,9 @@ class Recompilation {
   std::function<void(const std::string&)> note_;
   hotspot::InliningLog decisions_;
   std::optional<VmLog> log_;
+  bool is_forced_;
+  Nanos begin_at_;
+  std::vector<uint64_t> sampled_pcs_;
   bool has_begun_ = false;
 };
 

@@ -27,6 +27,7 @@ struct Settings {
   /// With `jit`, parts of methods' names. Machine code is kept of those with the first, sampled or not, and
   /// the JVM compiles those with the second again.
   std::optional<std::string> code_of, recompile;
+  bool force = false;  ///< Recompiles even if that leaves a hot loop in the interpreter.
   /// Empty for a name in the current folder that is made from the program's and the time.
   std::string output;
 };

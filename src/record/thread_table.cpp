@@ -85,7 +85,7 @@ void ThreadTable::update(std::span<const Batch::ThreadNews> news, bool last) {
     const auto thread = live_.find(item.tid);
     if (item.kind == Kind::kStarted) continue;
     if (thread != live_.end()) {
-      if (item.kind == Kind::kEnded || !thread->second.started) publish(thread->second);
+      publish(thread->second, item.kind == Kind::kEnded);
       if (item.kind == Kind::kEnded) add_event(model::ThreadEvent::Kind::kEnd, thread->second, item.time);
     }
     if (item.kind != Kind::kEnded) continue;
@@ -101,7 +101,7 @@ void ThreadTable::update(std::span<const Batch::ThreadNews> news, bool last) {
   }
   std::erase_if(due_, [&](uint32_t tid) { return !live_.contains(tid); });
   find_java_threads();
-  for (const uint32_t tid : std::exchange(due_, {})) look_at(tid, live_[tid]);
+  for (const uint32_t tid : std::exchange(due_, {})) look_at(tid, live_[tid], last);
 }
 
 void ThreadTable::find_java_threads() {
@@ -116,7 +116,7 @@ void ThreadTable::find_java_threads() {
   }
 }
 
-void ThreadTable::look_at(uint32_t tid, Live& thread) {
+void ThreadTable::look_at(uint32_t tid, Live& thread, bool is_final) {
   auto name = thread.java_thread != 0 ? java_threads_.name_of(thread.java_thread, tid) : std::nullopt;
   if (!name) thread.java_thread = 0;
   // When `main` returns, its native thread comes back under this name only to wait for the others.
@@ -130,11 +130,12 @@ void ThreadTable::look_at(uint32_t tid, Live& thread) {
   thread.look_period = std::clamp<Nanos>(thread.look_period * 4, 50ms, 10s);
   thread.next_look = now_ + thread.look_period;
   thread.due = false;
-  publish(thread);
+  publish(thread, is_final);
+  if (thread.started) make_due(tid, thread);
   if (is_renamed) add_event(model::ThreadEvent::Kind::kRename, thread, now_);
 }
 
-void ThreadTable::publish(Live& thread) {
+void ThreadTable::publish(Live& thread, bool is_final) {
   if (!thread.id) return;
   model::Thread& stored = profile_.threads[*thread.id];
   model::Thread latest{.os_id = stored.os_id, .name = thread.java_name.value_or(thread.kernel_name)};
@@ -147,8 +148,9 @@ void ThreadTable::publish(Live& thread) {
   if (latest.name.empty()) latest.name = fmt::format("thread {}", stored.os_id);
   if (latest != stored) changed_.push_back(*thread.id);
   stored = std::move(latest);
-  if (const auto started = std::exchange(thread.started, std::nullopt))
-    add_event(model::ThreadEvent::Kind::kStart, thread, *started);
+  // A new thread has its creator's name for a moment.
+  if (thread.started && (thread.java_name || is_final || now_ - *thread.started > 100ms))
+    add_event(model::ThreadEvent::Kind::kStart, thread, *std::exchange(thread.started, std::nullopt));
 }
 
 }  // namespace vmscope::record

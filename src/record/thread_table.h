@@ -45,8 +45,8 @@ class ThreadTable {
   void make_due(uint32_t tid, Live& thread);
   void add_event(model::ThreadEvent::Kind kind, const Live& thread, Nanos time);
   void find_java_threads();
-  void look_at(uint32_t tid, Live& thread);
-  void publish(Live& thread);
+  void look_at(uint32_t tid, Live& thread, bool is_final);
+  void publish(Live& thread, bool is_final);
 
   const hotspot::Vm& vm_;
   os::ThreadIds& ids_;

@@ -56,7 +56,8 @@ std::string why_not_compiled(const analysis::CodeIndex& index, const analysis::M
       });
   return fmt::format(
       "{} has no machine code: it is {}{}. The JIT compiles a method once it has been called, or has looped, "
-      "some thousand times. `vmscope report SOURCE` shows what it costs.",
+      "some thousand times, unless it is off or the method is excluded. `vmscope report SOURCE` shows what "
+      "it costs.",
       subject(search), is_native ? "native, and entered through the interpreter" : "only interpreted",
       search.interpreted.samples == 0
           ? ""

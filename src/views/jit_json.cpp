@@ -129,7 +129,8 @@ Json summary(const JitReport& report) {
     json["deoptimizations"].push_back({{"method", index.name(row.method)},
                                        {"reason", code.setup->trap_reasons[row.reason]},
                                        {"count", row.count},
-                                       {"recent", row.recent}});
+                                       {"recent", row.recent},
+                                       {"includes_exceptions", row.includes_exceptions}});
   }
   json["not_inlined"] = calls(report);
   json["stubs"] = stubs(code);

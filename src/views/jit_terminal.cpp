@@ -114,8 +114,10 @@ class JitPrinter {
 
     std::vector<CompilationId> hosts(search.hosts.size());
     std::ranges::transform(search.hosts, hosts.begin(), &analysis::MethodSearch::Host::compilation);
-    if (!hosts.empty()) return add_compilations("Inlined into", hosts);
-    lines_.heading("Inlined into", " nothing, as far as the debug information shows");
+    const char* caveat =
+        report_.places.coarse.samples != 0 ? " (coarse code may hold it without showing it)" : "";
+    if (!hosts.empty()) return add_compilations("Inlined into", hosts, caveat);
+    lines_.heading("Inlined into nothing", caveat);
   }
 
   void add_calls() {
@@ -170,8 +172,9 @@ class JitPrinter {
           printable(index_.signature(row.method)));
       lines_.row(
           lead("", "") + "  ",
-          fmt::format("{}{}{}", reason.empty() ? fmt::format("reason {}", row.reason) : printable(reason),
-                      meaning.empty() ? "" : ": ", meaning),
+          fmt::format("{}{}{}{}", reason.empty() ? fmt::format("reason {}", row.reason) : printable(reason),
+                      meaning.empty() ? "" : ": ", meaning,
+                      row.includes_exceptions ? " (exceptions in the interpreter count too)" : ""),
           kFaint);
     });
   }

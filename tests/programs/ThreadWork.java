@@ -8,6 +8,7 @@ import java.net.SocketTimeoutException;
 import java.nio.channels.Selector;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -16,6 +17,8 @@ public class ThreadWork {
   private static final List<Thread> threads = new ArrayList<>();
   private static final Object monitor = new Object();
   private static final ReentrantLock lock = new ReentrantLock();
+  private static final AtomicLong monitorWaits = new AtomicLong();
+  private static final AtomicLong lockWaits = new AtomicLong();
   private static volatile boolean running = true;
   private static volatile Object garbage;
 
@@ -24,12 +27,15 @@ public class ThreadWork {
     if (args[0].equals("churn")) churn();
     if (args[0].equals("spinning-holder")) spinningHolder();
     Script.awaitStart();
+    monitorWaits.set(0);
+    lockWaits.set(0);
     if (args[0].equals("shares")) shares();
     if (args[0].equals("lives")) lives();
     if (args[0].equals("virtual")) virtual();
     Thread.sleep(Long.parseLong(args[1]));
     running = false;
     for (Thread thread : threads) thread.join();
+    System.out.println("monitor " + monitorWaits + "\nlock " + lockWaits);
     Script.awaitEnd();
   }
 
@@ -104,13 +110,16 @@ public class ThreadWork {
     });
     for (int i = 0; i < 5; i++) {
       repeat("quick-monitor-" + i, () -> {
+        long start = System.nanoTime();
         synchronized (monitor) {
-          Script.sink++;
+          monitorWaits.addAndGet(System.nanoTime() - start);
         }
         Thread.sleep(1);
       });
       repeat("quick-lock-" + i, () -> {
+        long start = System.nanoTime();
         lock.lock();
+        lockWaits.addAndGet(System.nanoTime() - start);
         lock.unlock();
         Thread.sleep(1);
       });

@@ -34,7 +34,7 @@ TEST_P(Activity, WallTimeHasTheSharesThatAThreadMeasuresAndWakesNobody) {
     last = change;
     ++rows;
     if (change.state == ThreadState::kSleeping) {
-      EXPECT_TRUE(has_frame(profile, change.stack, "ThreadWork.lambda$shares$1"));
+      EXPECT_TRUE(has_frame(profile, change.stack, "java.lang.Thread.sleep"));
     }
   }
   std::array<double, 3> spent{};
@@ -70,7 +70,9 @@ TEST_P(Activity, LockWaitsAreChargedToWhatTheSlowHolderWasDoing) {
       EXPECT_EQ(profile.frames[wait.lock].name,
                 is_monitor ? "java.lang.Object" : "java.util.concurrent.locks.ReentrantLock$NonfairSync");
     }
-    EXPECT_GT(all, 2500ms) << is_monitor;
+    // The recording is a little longer than the program's own count.
+    const Nanos waited(std::stoll(recording->printed(is_monitor ? "monitor" : "lock").at(0)));
+    EXPECT_GT(1.0 * all / waited, 1 - tolerance(0.5, 100)) << is_monitor;
     EXPECT_LT(all, 5 * (profile.totals.duration + kInterval));
     if (is_monitor || !perf_absence()) {
       EXPECT_GT(1.0 * blamed / all, 0.8) << is_monitor;

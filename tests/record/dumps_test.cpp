@@ -9,6 +9,7 @@
 #include "analysis/blocking.h"
 #include "formats/thread_dump/reader.h"
 #include "harness.h"
+#include "os/process.h"
 #include "record/dump_process.h"
 
 namespace vmscope::test {
@@ -177,9 +178,8 @@ TEST_P(LiveDumps, UnderChurnHaveNoGarbledNameAndNoDeadlock) {
   }
   EXPECT_GE(lockers, 8 * count * 99 / 100);
   for (const std::string& name : names)
-    EXPECT_THAT(name,
-                testing::MatchesRegex(
-                    "churn-[a-z]+-[0-9]+|main|Finalizer|Common-Cleaner|[A-Z][A-Za-z12 ]+ [A-Za-z]+[0-9]*"));
+    EXPECT_THAT(name, testing::MatchesRegex("churn-[a-z]+-[0-9]+|main|Surrogate Locker Thread "
+                                            ".*|Finalizer|Common-Cleaner|[A-Z][A-Za-z12 ]+ [A-Za-z]+[0-9]*"));
 }
 
 TEST_P(LiveDumps, ListVirtualThreads) {

@@ -147,11 +147,27 @@ TEST_F(JitOnce, TheJvmsLogEndsWithAKilledRecorder) {
 TEST_F(JitOnce, RecompilesNothingForANameThatIsUnknownOrTooShort) {
   const auto jvm = start_inlining(jdk());
   for (const char* method : {"noSuchMethod", "."}) {
-    const Result result = run({vmscope_path(), "jit", "-d", "200ms", std::to_string(jvm->pid()), "callsBig",
+    const Result result = run({vmscope_path(), "jit", "-d", "300ms", std::to_string(jvm->pid()), "callsBig",
                                "--recompile", method});
     EXPECT_THAT(result.err, HasSubstr("Nothing is recompiled"));
     EXPECT_THAT(result.out, testing::Not(HasSubstr("retired")));
   }
+}
+
+TEST_F(JitOnce, RecompilesNoLoopThatWouldStayInterpreted) {
+  Child jvm(jdk().command({"-Xbatch", "ThreadWork", "spinning-holder", "0"}));
+  jvm.wait_for_line("ready");
+  const Result result = run(
+      {vmscope_path(), "jit", "-d", "1s", "--recompile", std::to_string(jvm.pid()), "lambda$spinningHolder"});
+  EXPECT_THAT(result.err, testing::ContainsRegex(
+                              "Nothing is recompiled: ThreadWork.lambda.spinningHolder.* is in a hot loop"));
+}
+
+TEST_F(JitOnce, SaysThatTheJitIsOff) {
+  Child jvm(jdk().command({"-Xint", "Idle"}));
+  jvm.wait_for_line("ready");
+  EXPECT_THAT(run({vmscope_path(), "jit", "-d", "10ms", std::to_string(jvm.pid())}).err,
+              HasSubstr("The JIT is off"));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "analysis/assembly/parts.h"
-#include "hotspot/idioms/stale_position.h"
+#include "hotspot/stale_position.h"
 
 namespace vmscope::analysis::assembly {
 namespace {
@@ -126,8 +126,8 @@ void add_origins(const model::CodeMap& map, const DecodedCode& code, const std::
     }
   }
   if (code.compilation().is_precise && code.compilation().tier == model::Compilation::kTopTier) {
-    if (const Position* stale = hotspot::find_stale_position(layout))
-      replace_stale_origins(code, origins.of(*stale), listing);
+    if (const auto stale = hotspot::find_stale_position(layout))
+      replace_stale_origins(code, origins.of({0, stale->first, stale->second}), listing);
   }
   for (const Listing::Instruction& instruction : listing.instructions) {
     if (!instruction.is_exact) listing.guessed += instruction.cost;

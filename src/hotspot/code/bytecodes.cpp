@@ -69,11 +69,12 @@ const std::string& Bytecodes::text_at(const Method& method, int32_t bci) {
   constexpr size_t kMostTexts = 20'000;
   if (texts_.size() > kMostTexts) texts_.clear();
   const auto [text, is_new] = texts_.try_emplace({method.row, bci});
-  if (is_new && static_cast<uint32_t>(bci) < method.bytecode_size) text->second = read_text(method, bci);
+  if (is_new) text->second = read_text(method, bci);
   return text->second;
 }
 
-std::string Bytecodes::read_text(const Method& method, uint32_t bci) const {
+std::string Bytecodes::read_text(const Method& method, int32_t bci) const {
+  if (static_cast<uint32_t>(bci) >= method.bytecode_size) return {};
   const auto bytes = vm_.memory().read<std::array<uint8_t, 3>>(method.bytecodes + bci);
   if (!bytes) return {};
   const auto [opcode, first, second] = *bytes;

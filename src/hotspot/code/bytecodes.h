@@ -11,6 +11,8 @@ class Bytecodes {
 
   /// The mnemonic, and the class or member that it names: `getfield java.lang.String.value`. Empty if
   /// unknown.
+  std::string read_text(const Method& method, int32_t bci) const;
+  /// The same, remembered. Only while methods are being described.
   const std::string& text_at(const Method& method, int32_t bci);
 
  private:
@@ -23,7 +25,7 @@ class Bytecodes {
   };
 
   Entries entries_of(std::string_view type, std::string_view array) const;
-  std::string read_text(const Method& method, uint32_t bci) const;
+
   uint64_t slot(uint64_t pool, uint64_t index) const;
   std::string class_at(uint64_t pool, uint64_t index) const;
   std::string member_at(uint64_t pool, const Entries& entries, uint64_t entry) const;

@@ -72,7 +72,9 @@ StackCopies::Snapshots StackCopies::while_running(std::span<const pid_t> tids,
                                                   std::span<const ThreadHeader> threads,
                                                   const JavaThreads* list) {
   const auto status = tids.empty() ? std::nullopt : vm_.process().status();
-  auto samples = os::sample_threads(tids, Registers::kPerfMask, status && status->stopped() ? 0ms : 10ms);
+  // A thread that is waiting for a CPU gives its sample only once it has one.
+  const Nanos patience = status && status->stopped() ? 0ms : list != nullptr ? 10ms : 50ms;
+  auto samples = os::sample_threads(tids, Registers::kPerfMask, patience);
   Snapshots snapshots(tids.size());
   for (size_t i = 0; i < tids.size(); ++i) {
     const ThreadHeader& thread = threads[i];

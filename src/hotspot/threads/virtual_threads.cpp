@@ -28,21 +28,18 @@ uint64_t VirtualThreads::field_of(uint64_t object, std::initializer_list<std::st
 std::optional<VirtualThreads::Identity> VirtualThreads::identify(const machine::Snapshot& snapshot,
                                                                  uint64_t mounting_frame) {
   if (!epoch_ || snapshot.time < unmoved_since_) return std::nullopt;
-  if (!entry_size_) {
-    // All of that frame but its link and return address is a ContinuationEntry.
-    const uint64_t pc =
-        vm_.memory().read(vm_.local_symbol("_ZN17ContinuationEntry10_return_pcE").value_or(0)).value_or(0);
-    const auto blob = CodeCache(vm_).read_blob(pc);
-    entry_size_ = blob ? blob->frame_size - 2 * machine::kWordSize : 0;
-  }
-  // Its first word is the entry below it, and its second the Continuation.
-  const auto reference = entry_size_ != 0
-                             ? snapshot.stack.read(mounting_frame - *entry_size_ + machine::kWordSize)
-                             : std::nullopt;
-  if (!reference) return std::nullopt;
   const ThreadObjects& objects = *list_.objects();
+  // That frame holds a ContinuationEntry, whose layout is not described. Its highest reference to a virtual
+  // thread's Continuation is the one; what lies below may be left from earlier.
+  constexpr uint64_t kLargestEntry = 10 * machine::kWordSize;
+  uint64_t task = 0;
+  for (uint64_t below = slot_.value_or(machine::kWordSize);
+       task == 0 && below <= slot_.value_or(kLargestEntry); below += machine::kWordSize) {
+    task = field_of(objects.heap().from_frame(snapshot.stack.read(mounting_frame - below).value_or(0)),
+                    {"target"});
+    if (task != 0) slot_ = below;
+  }
   // The task is an inner class or a lambda that has captured the thread.
-  const uint64_t task = field_of(objects.heap().from_frame(*reference), {"target"});
   const uint64_t thread = task != 0 ? field_of(task, {"val$vthread", "arg$1"}) : 0;
   auto name = thread != 0 ? objects.name_of(thread) : std::nullopt;
   const uint64_t id = name ? objects.id_of(thread) : 0;

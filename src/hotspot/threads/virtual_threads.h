@@ -1,6 +1,5 @@
 #pragma once
 
-#include "hotspot/code_cache.h"
 #include "hotspot/threads/java_threads.h"
 #include "machine/snapshot.h"
 
@@ -29,7 +28,7 @@ class VirtualThreads {
   JavaThreads list_;
   std::optional<uint64_t> epoch_;
   Nanos unmoved_since_{};
-  std::optional<uint64_t> entry_size_;
+  std::optional<uint64_t> slot_;  // Of the Continuation, in bytes below the mounting frame's pointer.
   boost::unordered_flat_map<uint64_t, std::optional<uint64_t>> fields_;  // By class.
 };
 
