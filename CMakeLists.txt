@@ -11,6 +11,13 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# With CMAKE_UNITY_BUILD, as in CI, each target is one translation unit. That takes a third of the time from scratch.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_UNITY_BUILD)
+  # GCC takes a source file that is included for a header.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
+
 option(VMSCOPE_TESTS "Build the tests and benchmarks" ON)
 option(VMSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 set(VMSCOPE_SANITIZE "" CACHE STRING "Sanitizers for everything but the code that a JVM loads")

@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 /// Lets the compilers finish, and the JVM give back the memory that they used.
 constexpr Nanos kSettle = 6s;
-constexpr Nanos kWindow = 2s;
+constexpr Nanos kAttachWindow = 2s;
 
 double resident_megabytes(const Target& target) {
   const std::string status = os::read_file(target.process().proc_path("status")).value_or("");
@@ -46,7 +46,7 @@ class Attempt {
 
 bool measure_late_attach(const Settings& settings) {
   Results results("Late attach to a busy JVM (async-profiler: until `asprof start` returns)");
-  const Nanos window = settings.window.value_or(kWindow);
+  const Nanos window = settings.window.value_or(kAttachWindow);
   const auto vmscope = [&](const char* row, const char* events) {
     Attempt attempt(settings);
     VmscopeRun run(attempt.target(), kDefaultInterval, events);

@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Nanos kWarmUp = 10s;
-constexpr Nanos kWindow = 15s;
+constexpr Nanos kWorkloadWindow = 15s;
 constexpr const char* kHandlerColumn = "us in handler";
 constexpr const char* kRecorderColumn = "recorder's % of a core after 10 s";
 
@@ -48,7 +48,7 @@ void add_quality(Results& results, const char* row, const Recording& recording) 
 bool measure_workload(const Settings& settings, Workload workload) {
   Results results(fmt::format("{}, at the default interval (async-profiler: its stack walk alone)",
                               workload == Workload::kJavac ? "javac compiling in a loop" : "H2"));
-  const Nanos window = settings.window.value_or(kWindow);
+  const Nanos window = settings.window.value_or(kWorkloadWindow);
   const auto vmscope = [&](const char* row, const char* events) {
     const Target target = start(settings, workload);
     VmscopeRun run(target, kDefaultInterval, events);

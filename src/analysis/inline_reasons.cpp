@@ -6,7 +6,7 @@ namespace vmscope::analysis {
 namespace {
 
 using namespace model;
-using Kind = InlineReason::Kind;
+using ReasonKind = InlineReason::Kind;
 
 /// The JIT logs the calls that it inlines too, and no flag sets them apart.
 bool tells_of_success(std::string_view message) {
@@ -127,23 +127,24 @@ InlineReason InlineReasons::explain(const CompiledCall& call) const {
   const JitSetup& setup = *code_.setup;
   // Of a megamorphic call, C2 logs only its attempts at the commonest receivers.
   if (call.is_top_tier && is_megamorphic(call))
-    return {Kind::kMegamorphic, static_cast<uint32_t>(call.callees.size())};
-  if (auto message = logged_message(call)) return {.kind = Kind::kObserved, .message = std::move(*message)};
-  if (call.callees[0].is_native) return {Kind::kNative};
+    return {ReasonKind::kMegamorphic, static_cast<uint32_t>(call.callees.size())};
+  if (auto message = logged_message(call))
+    return {.kind = ReasonKind::kObserved, .message = std::move(*message)};
+  if (call.callees[0].is_native) return {ReasonKind::kNative};
   if (!call.is_top_tier && is_megamorphic(call))
-    return {Kind::kMegamorphic, static_cast<uint32_t>(call.callees.size())};
+    return {ReasonKind::kMegamorphic, static_cast<uint32_t>(call.callees.size())};
 
   const auto callee = overload_of(call.callees[0]);
   const uint32_t size = callee ? code_[*callee].bytecode_size : 0;
   const uint32_t limit = call.is_top_tier ? setup.freq_inline_size : setup.c1_max_inline_size;
-  if (size > limit) return {Kind::kTooBig, size, limit};
-  if (call.is_recursive) return {Kind::kRecursive};
+  if (size > limit) return {ReasonKind::kTooBig, size, limit};
+  if (call.is_recursive) return {ReasonKind::kRecursive};
   if (!call.is_top_tier) return {};
-  if (call.depth > setup.max_inline_level) return {Kind::kTooDeep, call.depth, setup.max_inline_level};
+  if (call.depth > setup.max_inline_level) return {ReasonKind::kTooDeep, call.depth, setup.max_inline_level};
   if (const uint32_t bytes = callee ? compiled_size_before(call, *callee) : 0;
       bytes > setup.inline_small_code)
-    return {Kind::kCompiledBig, bytes, setup.inline_small_code};
-  if (size > setup.max_inline_size) return {Kind::kBigIfNotHot, size, setup.max_inline_size};
+    return {ReasonKind::kCompiledBig, bytes, setup.inline_small_code};
+  if (size > setup.max_inline_size) return {ReasonKind::kBigIfNotHot, size, setup.max_inline_size};
   return {};
 }
 

@@ -36,7 +36,7 @@ const os::Mapping* find_library(const Mappings& mappings, std::string_view prefi
 }
 
 /// The JVM that a process has loaded.
-struct Vm {
+struct FoundVm {
   os::Mapping library;
   std::string unsupported;  ///< What kind of JVM it is, if vmscope cannot profile that kind.
 };
@@ -51,12 +51,12 @@ std::string foreign_machine(const os::Fd& library) {
   return header.e_machine == EM_X86_64 ? "" : "a JVM for another processor than x86-64";
 }
 
-std::optional<Vm> find_vm(const os::Process& process, const Mappings& mappings) {
+std::optional<FoundVm> find_vm(const os::Process& process, const Mappings& mappings) {
   // OpenJ9 has a libjvm.so too, which only forwards.
-  if (const os::Mapping* library = find_library(mappings, "libj9")) return Vm{*library, "OpenJ9"};
+  if (const os::Mapping* library = find_library(mappings, "libj9")) return FoundVm{*library, "OpenJ9"};
   const os::Mapping* library = find_library(mappings, "libjvm.so");
   if (library == nullptr) return std::nullopt;
-  return Vm{*library, foreign_machine(process.open_mapped_file(*library))};
+  return FoundVm{*library, foreign_machine(process.open_mapped_file(*library))};
 }
 
 std::optional<Jvm> find_descendant_jvm(const os::Process& process) {

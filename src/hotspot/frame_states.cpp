@@ -4,7 +4,7 @@ namespace vmscope::hotspot {
 
 using machine::ExitPath;
 using machine::Instruction;
-using Kind = FrameStates::State::Kind;
+using FrameState = FrameStates::State::Kind;
 
 FrameStates::State FrameStates::at(uint64_t pc, const CodeBlob& blob, const DebugInfo& debug_info,
                                    os::PageCache& code) {
@@ -12,7 +12,7 @@ FrameStates::State FrameStates::at(uint64_t pc, const CodeBlob& blob, const Debu
   whole_.resize(blob.code.size());
   // The exception handler jumps out of the method, but leaves its frame there.
   if (whole_[pc - blob.code.begin] || (!compiled.is_native && pc == compiled.exception_handler))
-    return {Kind::kWhole};
+    return {FrameState::kWhole};
 
   boost::container::small_vector<uint64_t, 64> with_same_sp;
   bool sp_has_moved = false;
@@ -31,16 +31,17 @@ FrameStates::State FrameStates::at(uint64_t pc, const CodeBlob& blob, const Debu
 
   const bool in_prologue = pc < blob.frame_complete;
   // An endless loop has no way out. Nor has a throw, which nothing marks as a call that does not return.
-  if (!path) return {in_prologue && !compiled.is_native ? Kind::kUnknown : Kind::kWhole};
+  if (!path) return {in_prologue && !compiled.is_native ? FrameState::kUnknown : FrameState::kWhole};
 
   const auto rise = path->stack_pointer_rise();
   const int64_t rise_if_whole =
       path->end() == ExitPath::End::kStop ? 0 : blob.frame_size - int64_t{machine::kWordSize};
   if (in_prologue || rise != rise_if_whole) {
-    return {!in_prologue && rise && rise < rise_if_whole ? Kind::kLeaving : Kind::kOther, std::move(path)};
+    return {!in_prologue && rise && rise < rise_if_whole ? FrameState::kLeaving : FrameState::kOther,
+            std::move(path)};
   }
   for (const uint64_t address : with_same_sp) whole_[address - blob.code.begin] = true;
-  return {Kind::kWhole};
+  return {FrameState::kWhole};
 }
 
 }  // namespace vmscope::hotspot

@@ -14,10 +14,6 @@ using analysis::JitReport;
 using Json = nlohmann::ordered_json;
 using model::CompilationId;
 
-Json seconds_or_null(std::optional<Nanos> time) {
-  return time ? Json(seconds(*time)) : Json();
-}
-
 /// Compilations are by far the most of the output, so they are written as text, and not built as a tree
 /// first.
 class CompilationWriter {
@@ -39,8 +35,8 @@ class CompilationWriter {
     std::string& keys = method_keys_[id];
     if (keys.empty()) {
       const model::JavaMethod& method = index_.code()[id];
-      keys = fmt::format(R"("method":{},"descriptor":{},"bytecode_size":{})", json_line(index_.name(id)),
-                         json_line(method.descriptor), method.bytecode_size);
+      keys = fmt::format(R"("method":{},"descriptor":{},"bytecode_size":{})", json_string(index_.name(id)),
+                         json_string(method.descriptor), method.bytecode_size);
     }
     return keys;
   }
@@ -48,16 +44,14 @@ class CompilationWriter {
   void write(CompilationId id, std::string& out) {
     const model::Compilation& compilation = index_.code()[id];
     const analysis::CodeIndex::Entry& entry = index_[id];
-    const auto time = [](std::optional<Nanos> value) {
-      return value ? fmt::to_string(seconds(*value)) : "null";
-    };
+
     fmt::format_to(
         std::back_inserter(out),
         R"({{"id":{},{},"tier":{},"osr_bci":{},"start":{},"size":{},"precise":{},"state":"{}","created_s":{},"retired_s":{},"freed_s":{},"samples":{},"self_s":{},"inlined":[)",
         compilation.compile_id, method_keys(compilation.method()), compilation.tier,
-        compilation.osr_bci ? fmt::to_string(*compilation.osr_bci) : "null", compilation.start,
-        compilation.size, compilation.is_precise, state_text(entry), time(compilation.created),
-        time(entry.retired), time(entry.freed), entry.self.samples, seconds(entry.self.time));
+        number_or_null(compilation.osr_bci), compilation.start, compilation.size, compilation.is_precise,
+        state_text(entry), seconds_or_null(compilation.created), seconds_or_null(entry.retired),
+        seconds_or_null(entry.freed), entry.self.samples, seconds(entry.self.time));
     uint32_t open = 0;
     for (const analysis::InlineNode& node : analysis::inline_tree(index_, id)) {
       if (node.depth == 0) continue;
@@ -103,7 +97,7 @@ Json stubs(const model::CodeMap& code) {
     list.push_back({{"name", stub.name},
                     {"start", stub.start},
                     {"size", stub.size},
-                    {"created_s", seconds_or_null(stub.created)},
+                    {"created_s", stub.created ? Json(seconds(*stub.created)) : Json()},
                     {"freed_s", nullptr}});
   for (const model::StubEnding& ending : code.stub_endings)
     list[ending.stub]["freed_s"] = seconds(ending.time);

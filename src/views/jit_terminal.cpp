@@ -16,7 +16,7 @@ constexpr size_t kCompilationRows = 15;
 constexpr size_t kRows = 8;
 constexpr size_t kTrees = 3;
 constexpr size_t kTreeRows = 60;
-constexpr uint32_t kDeepestIndent = 30;
+constexpr uint32_t kDeepestTreeLevel = 30;
 
 class JitPrinter {
  public:
@@ -91,7 +91,7 @@ class JitPrinter {
       lines_.row(lead(percent(node.cost), node.line == 0 ? "" : std::to_string(node.line),
                       node.depth == 0 ? "" : std::to_string(node.bci),
                       format_bytes(code_[node.method].bytecode_size)) +
-                     std::string(size_t{2} * std::min(node.depth, kDeepestIndent), ' '),
+                     std::string(size_t{2} * std::min(node.depth, kDeepestTreeLevel), ' '),
                  printable(index_.signature(node.method)));
     }
     if (nodes.size() < count)

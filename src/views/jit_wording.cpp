@@ -11,7 +11,7 @@ namespace {
 
 using analysis::Cost;
 using analysis::JitReport;
-using Kind = analysis::InlineReason::Kind;
+using ReasonKind = analysis::InlineReason::Kind;
 
 std::string code_text(const analysis::CodeIndex& index) {
   const model::CodeMap& code = index.code();
@@ -77,40 +77,42 @@ std::vector<Fact> jit_facts(const JitReport& report) {
 }
 
 std::string_view evidence_name(const analysis::InlineReason& reason) {
-  return reason.kind == Kind::kObserved ? "observed" : reason.kind == Kind::kUnknown ? "unknown" : "inferred";
+  return reason.kind == ReasonKind::kObserved  ? "observed"
+         : reason.kind == ReasonKind::kUnknown ? "unknown"
+                                               : "inferred";
 }
 
 std::string reason_text(const JitReport::Call& call) {
   const auto& [kind, value, limit, message] = call.reason;
   switch (kind) {
-    case Kind::kObserved:
+    case ReasonKind::kObserved:
       return printable(message);
-    case Kind::kNative:
+    case ReasonKind::kNative:
       return "a native method";
-    case Kind::kMegamorphic:
+    case ReasonKind::kMegamorphic:
       return fmt::format(
           "megamorphic: too many receiver classes, so each call looks its target up ({} sampled)",
           format_count(value, "target"));
-    case Kind::kTooBig:
+    case ReasonKind::kTooBig:
       return fmt::format("too big: {} bytes of bytecode, and {} inlines at most {}{}", format_count(value),
                          call.call.is_top_tier ? "C2" : "C1", limit,
                          call.call.is_top_tier ? " (FreqInlineSize)" : "");
-    case Kind::kRecursive:
+    case ReasonKind::kRecursive:
       return "recursive: the JIT inlines a method into itself only once";
-    case Kind::kTooDeep:
+    case ReasonKind::kTooDeep:
       return fmt::format("too deep: the caller is inlined at level {}, and the limit is {} (MaxInlineLevel)",
                          value, limit);
-    case Kind::kCompiledBig:
+    case ReasonKind::kCompiledBig:
       return fmt::format(
           "already compiled into a big method: {} bytes of machine code, and the limit is {} "
           "(InlineSmallCode)",
           format_count(value), format_count(limit));
-    case Kind::kBigIfNotHot:
+    case ReasonKind::kBigIfNotHot:
       return fmt::format(
           "maybe too big for a call that was not hot when compiled: {} bytes of bytecode, and the limit is "
           "{} (MaxInlineSize)",
           value, limit);
-    case Kind::kUnknown:
+    case ReasonKind::kUnknown:
       break;
   }
   return "no limit explains it; `--recompile METHOD` asks the JIT";

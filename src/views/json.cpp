@@ -1,5 +1,6 @@
 #include "views/json.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "views/wording.h"
@@ -59,7 +60,20 @@ std::string json_line(const Json& value) {
 }
 
 std::string json_string(std::string_view text) {
-  return json_line(text);
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  return std::ranges::all_of(text, is_plain) ? '"' + std::string(text) + '"' : json_line(text);
+}
+
+std::string string_or_null(std::string_view text) {
+  return text.empty() ? "null" : json_string(text);
+}
+
+std::string number_or_null(std::optional<int64_t> number) {
+  return number ? std::to_string(*number) : "null";
+}
+
+std::string seconds_or_null(std::optional<Nanos> time) {
+  return time ? fmt::to_string(seconds(*time)) : "null";
 }
 
 std::string json_report(const analysis::Report& report) {

@@ -17,6 +17,11 @@ std::string json_line(const nlohmann::ordered_json& value);
 /// Any bytes as a JSON string, likewise.
 std::string json_string(std::string_view text);
 
+/// Values as text, for output that is too large to build as a tree. Empty text is null.
+std::string string_or_null(std::string_view text);
+std::string number_or_null(std::optional<int64_t> number);
+std::string seconds_or_null(std::optional<Nanos> time);
+
 inline double seconds(Nanos time) {
   return std::chrono::duration<double>(time).count();
 }

@@ -60,7 +60,7 @@ const std::string kJson =
  "stack": ["java.base\/jdk.internal.misc.Unsafe.park(Native Method)", "app\/\/shop.Cart.save(Cart.java:40)"]},
 {"tid": "2", "name": "carrier", "state": "BLOCKED", "blockedOn": "shop.Cart@a0", "stack": []}]}]}})json";
 
-model::Profile read(std::string_view text) {
+model::Profile read_dumps(std::string_view text) {
   model::Profile profile;
   read_thread_dumps(text, profile);
   return profile;
@@ -93,7 +93,7 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 }
 
 TEST(ThreadDumpText, GivesThreadsFramesAndLocks) {
-  const model::Profile profile = read(kDump);
+  const model::Profile profile = read_dumps(kDump);
   EXPECT_EQ(profile.origin.runtime, "Test VM (25 mixed mode)");
   EXPECT_THAT(profile.notes, IsEmpty());
   ASSERT_EQ(profile.dumps.size(), 1);
@@ -125,63 +125,64 @@ TEST(ThreadDumpText, GivesThreadsFramesAndLocks) {
 TEST(ThreadDumpText, TakesAnyName) {
   for (const std::string name : {"", "a\"b", "\"", "x\" #9 tid=0x1 nid=0x2", "two\nlines", "a\n\n \"b\" c",
                                  "Full thread dump VM:", "{\"threadDump\": 1}"}) {
-    const model::Profile profile = read(replaced(kDump, "\"carrier\"", '"' + name + '"'));
+    const model::Profile profile = read_dumps(replaced(kDump, "\"carrier\"", '"' + name + '"'));
     ASSERT_EQ(profile.dumps.size(), 1) << name;
     EXPECT_EQ(profile.dumps[0].threads.at(1).name, name);
     EXPECT_EQ(profile.dumps[0].threads.at(1).java_id, 2) << name;
   }
-  EXPECT_EQ(read(replaced(kDump, "main", "\xED\xA0\xBD\xED\xB8\x80")).dumps.at(0).threads[0].name, "😀");
+  EXPECT_EQ(read_dumps(replaced(kDump, "main", "\xED\xA0\xBD\xED\xB8\x80")).dumps.at(0).threads[0].name, "😀");
 }
 
 TEST(ThreadDumpText, IsFoundInALog) {
-  const auto expected = read(kDump).dumps;
+  const auto expected = read_dumps(kDump).dumps;
   const std::string trace = "java.io.IOException: no\n\tat shop.Other.fail(Other.java:1)\n";
-  EXPECT_EQ(read("started\n" + trace + kDump + trace).dumps, expected);
-  EXPECT_EQ(read(replaced(kDump, "   Locked own", trace + "   Locked own")).dumps, expected);
-  EXPECT_EQ(read(replaced(kDump, "Full", "INFO Watchdog - Full")).dumps, expected);
-  EXPECT_EQ(read(with_lines(kDump, [](const std::string& line,
+  EXPECT_EQ(read_dumps("started\n" + trace + kDump + trace).dumps, expected);
+  EXPECT_EQ(read_dumps(replaced(kDump, "   Locked own", trace + "   Locked own")).dumps, expected);
+  EXPECT_EQ(read_dumps(replaced(kDump, "Full", "INFO Watchdog - Full")).dumps, expected);
+  EXPECT_EQ(
+      read_dumps(with_lines(kDump, [](const std::string& line,
                                       size_t) { return line.empty() ? line : line + "\n\"GET /\" 200"; }))
-                .dumps,
-            expected);
-  EXPECT_EQ(read(with_lines(kDump,
-                            [](const std::string& line, size_t number) {
-                              return fmt::format(
-                                  "web-1 | 12:00:00.{} {}\nweb-2 | 12:00:00.1 \tat a.B.c(B.java:1)",
-                                  number * 9, line);
-                            }))
+          .dumps,
+      expected);
+  EXPECT_EQ(read_dumps(with_lines(kDump,
+                                  [](const std::string& line, size_t number) {
+                                    return fmt::format(
+                                        "web-1 | 12:00:00.{} {}\nweb-2 | 12:00:00.1 \tat a.B.c(B.java:1)",
+                                        number * 9, line);
+                                  }))
                 .dumps,
             expected);
 }
 
 TEST(ThreadDumpText, NeverTakesAnExceptionsFramesForAThreads) {
-  const model::Profile profile = read(
+  const model::Profile profile = read_dumps(
       replaced(kDump, "\tat shop.Cart$$", "java.io.IOException\n\tat a.B.c(B.java:1)\n\tat shop.Cart$$"));
   EXPECT_THAT(frames_of(profile, profile.dumps.at(0).threads[0]),
               ElementsAre("shop.Cart.add(Cart.java:12)", "[incomplete](Unknown Source)"));
 }
 
 TEST(ThreadDumpText, TimesASeriesByItsDates) {
-  const model::Profile profile = read(kDump + replaced(kDump, "12:00:00", "12:01:05"));
+  const model::Profile profile = read_dumps(kDump + replaced(kDump, "12:00:00", "12:01:05"));
   ASSERT_EQ(profile.dumps.size(), 2);
   EXPECT_EQ(profile.dumps[0].time, 0s);
   EXPECT_EQ(profile.dumps[1].time, 65s);
 }
 
 TEST(ThreadDumpText, SaysWhereItIsCutOff) {
-  const model::Profile profile = read(kDump.substr(0, kDump.find("a0> (a") + 1));
+  const model::Profile profile = read_dumps(kDump.substr(0, kDump.find("a0> (a") + 1));
   EXPECT_THAT(profile.notes, ElementsAre(HasSubstr("ends on line 7, at thread \"main\"")));
   EXPECT_THAT(profile.dumps.at(0).threads.at(0).locks, IsEmpty());
-  EXPECT_THAT(read(kJson.substr(0, kJson.find("app"))).notes,
+  EXPECT_THAT(read_dumps(kJson.substr(0, kJson.find("app"))).notes,
               ElementsAre(HasSubstr("line 4, at thread \"v\"")));
 }
 
 TEST(ThreadDumpText, EveryPrefixGivesOnlyWhatTheWholeHolds) {
   for (const std::string& text : {kDump, kJson}) {
-    const std::vector<DumpedThread> whole = read(text).dumps.at(0).threads;
+    const std::vector<DumpedThread> whole = read_dumps(text).dumps.at(0).threads;
     for (size_t size = 0; size < text.rfind(text == kDump ? "JNI" : "}"); ++size) {
-      // A copy of the exact size lets AddressSanitizer see a read past the end.
+      // A copy of the exact size lets AddressSanitizer see a read_dumps past the end.
       const std::vector<char> bytes(text.data(), text.data() + size);
-      const model::Profile profile = read({bytes.data(), size});
+      const model::Profile profile = read_dumps({bytes.data(), size});
       if (profile.dumps.empty()) continue;
       EXPECT_EQ(profile.notes.size(), 1) << size;
       for (size_t i = 0; i < profile.dumps[0].threads.size(); ++i) {
@@ -194,7 +195,7 @@ TEST(ThreadDumpText, EveryPrefixGivesOnlyWhatTheWholeHolds) {
 }
 
 TEST(ThreadDumpText, ModernisesOldLockLines) {
-  const model::Profile profile = read(R"("idle" tid=0x1 nid=0x1 in Object.wait()
+  const model::Profile profile = read_dumps(R"("idle" tid=0x1 nid=0x1 in Object.wait()
    java.lang.Thread.State: WAITING (on object monitor)
 	at java.lang.Object.wait(Native Method)
 	- waiting on <no object reference available>
@@ -212,7 +213,7 @@ TEST(ThreadDumpText, ModernisesOldLockLines) {
   EXPECT_THAT(threads[0].locks, ElementsAre(LockUse{kWaitingOn}, LockUse{kLocked, 1, 0xa, "A"}));
   EXPECT_THAT(threads[1].locks, ElementsAre(LockUse{kRelocking, 0, 0xa, "A"}));
   EXPECT_THAT(threads[2].locks, ElementsAre(LockUse{kLocked, 0, 0xa, "A"}));
-  EXPECT_EQ(read(replaced(kDump, "waiting to lock", "locked")).dumps, read(kDump).dumps);
+  EXPECT_EQ(read_dumps(replaced(kDump, "waiting to lock", "locked")).dumps, read_dumps(kDump).dumps);
 }
 
 TEST(ThreadDumpText, TakesOwnersFromTheListOfDeadlocks) {
@@ -229,14 +230,15 @@ TEST(ThreadDumpText, TakesOwnersFromTheListOfDeadlocks) {
   waiting for ownable synchronizer 0xb, (a Sync),
   which is held by "same"
 )";
-  const std::vector<DumpedThread> threads = read(text).dumps.at(0).threads;
+  const std::vector<DumpedThread> threads = read_dumps(text).dumps.at(0).threads;
   EXPECT_EQ(threads.at(0).locks.back(), (LockUse{kOwned, 0, 0xb, "Sync"}));
   EXPECT_EQ(threads.at(1).locks.back(), (LockUse{kOwned, 0, 0xa, "Sync"}));
-  EXPECT_THAT(read(replaced(text, "<0xc>", "<0xb>")).notes, ElementsAre(HasSubstr("reports a deadlock")));
+  EXPECT_THAT(read_dumps(replaced(text, "<0xc>", "<0xb>")).notes,
+              ElementsAre(HasSubstr("reports a deadlock")));
 }
 
 TEST(ThreadDumpJson, GivesStatesLocksAndCarriers) {
-  const model::Profile profile = read(kJson + kJson);
+  const model::Profile profile = read_dumps(kJson + kJson);
   EXPECT_EQ(profile.origin.start, 1714564800500ms);
   ASSERT_EQ(profile.dumps.size(), 2);
   EXPECT_FALSE(profile.dumps[0].is_atomic);
@@ -258,7 +260,7 @@ TEST(ThreadDumpJson, GivesStatesLocksAndCarriers) {
 
 TEST(TextSource, ReadsTheSameHoweverItWasSaved) {
   const test::TempDir folder;
-  const auto expected = read(kDump).dumps;
+  const auto expected = read_dumps(kDump).dumps;
   const std::string crlf = with_lines(kDump, [](const std::string& line, size_t) { return line + '\r'; });
   std::string utf16 = "\xff\xfe";
   for (const char c : crlf) utf16 += {c, '\0'};
@@ -366,9 +368,9 @@ RC_GTEST_PROP(JstackFormat, SurvivesAnyCutOrChangedByte,
   std::string text = as_jstack(RandomDumps(seed).profile);
   text[place % text.size()] = byte;
   text.resize(cut % text.size());
-  const model::Profile profile = read(text);
+  const model::Profile profile = read_dumps(text);
   if (profile.dumps.empty()) return;
-  RC_ASSERT(read(as_jstack(profile)).dumps.size() == profile.dumps.size());
+  RC_ASSERT(read_dumps(as_jstack(profile)).dumps.size() == profile.dumps.size());
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ using namespace model;
 using namespace std::chrono_literals;
 using testing::IsEmpty;
 
-std::unique_ptr<Recording> record_briefly(pid_t pid, const Words& options) {
+std::unique_ptr<Recording> record_pid(pid_t pid, const Words& options) {
   const TempDir folder;
   const Result result =
       run(Words{vmscope_path(), "record", "-o", folder / "r.vmscope"} + options + Words{std::to_string(pid)});
@@ -169,7 +169,7 @@ TEST_P(CodeMaps, OfJavacEqualTheJvmsOwnAccounts) {
   javac.wait_for_line("ready");
   // Code from before and after a first attach is coarse and precise.
   std::this_thread::sleep_for(1s);
-  record_briefly(javac.pid(), {"-d", "1s"});
+  record_pid(javac.pid(), {"-d", "1s"});
   const auto no_flags = [](std::string_view) { return std::nullopt; };
   ASSERT_EQ(
       hotspot::load_agent(hotspot::find_jvm(javac.pid()), no_flags, VMSCOPE_INLINE_ORACLE, folder / "oracle"),
@@ -178,7 +178,7 @@ TEST_P(CodeMaps, OfJavacEqualTheJvmsOwnAccounts) {
     return run({jdk().tool("jcmd"), std::to_string(javac.pid()), command}).out;
   };
   const std::string code_list = jdk().version >= 11 ? jcmd("Compiler.codelist") : "";
-  const auto recording = record_briefly(javac.pid(), {"-d", "10ms", "--code", "."});
+  const auto recording = record_pid(javac.pid(), {"-d", "10ms", "--code", "."});
   javac.signal(SIGKILL);
 
   const Profile& profile = recording->profile;

@@ -19,7 +19,7 @@ using namespace model;
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using Kind = LockUse::Kind;
+using UseKind = LockUse::Kind;
 
 const Words kScenes = {"Blocking", "monitor-deadlock", "lock-deadlock", "mixed-deadlock",
                        "chain=3",  "read-lock",        "semaphore",     "condition",
@@ -60,7 +60,7 @@ std::map<std::string, std::string> describe(const Profile& profile) {
     if (frames_of(profile, thread).find("Blocking.") != std::string::npos || thread.name == "Finalizer")
       threads[thread.name] = &thread;
     for (const LockUse& use : thread.locks) {
-      if (use.kind == Kind::kParkedOn) parked_on.insert(use.object);
+      if (use.kind == UseKind::kParkedOn) parked_on.insert(use.object);
     }
   }
   std::map<std::string, std::string> texts;
@@ -72,8 +72,8 @@ std::map<std::string, std::string> describe(const Profile& profile) {
                     thread->java_id.value_or(0), thread->os_id.value_or(0), frames_of(profile, *thread));
     for (const LockUse& use : thread->locks) {
       // jstack searches the heap for all owned locks, and cannot see what a compiled `wait` is waiting on.
-      if ((use.kind == Kind::kOwned && !parked_on.contains(use.object)) || use.kind == Kind::kWaitingOn ||
-          use.kind == Kind::kRelocking)
+      if ((use.kind == UseKind::kOwned && !parked_on.contains(use.object)) ||
+          use.kind == UseKind::kWaitingOn || use.kind == UseKind::kRelocking)
         continue;
       text += fmt::format("[{} in frame {}: {} #{}]", index(use.kind), use.frame, use.type,
                           numbers.try_emplace(use.object, numbers.size()).first->second);

@@ -5,28 +5,28 @@
 namespace vmscope::analysis {
 namespace {
 
-using Kind = Role::Kind;
+using RoleKind = Role::Kind;
 
-bool is_check(Kind kind) {
-  return kind == Kind::kNullCheck || kind == Kind::kRangeCheck || kind == Kind::kTypeCheck ||
-         kind == Kind::kZeroCheck || kind == Kind::kLoopCheck;
+bool is_check(RoleKind kind) {
+  return kind == RoleKind::kNullCheck || kind == RoleKind::kRangeCheck || kind == RoleKind::kTypeCheck ||
+         kind == RoleKind::kZeroCheck || kind == RoleKind::kLoopCheck;
 }
 
-bool is_call(Kind kind) {
-  return kind == Kind::kDirectCall || kind == Kind::kCachedCall || kind == Kind::kMegamorphicCall ||
-         kind == Kind::kRuntimeCall;
+bool is_call(RoleKind kind) {
+  return kind == RoleKind::kDirectCall || kind == RoleKind::kCachedCall ||
+         kind == RoleKind::kMegamorphicCall || kind == RoleKind::kRuntimeCall;
 }
 
 AssemblySummary::Contents contents_of(const Listing& listing, std::optional<uint32_t> loop) {
   AssemblySummary::Contents contents;
   for (uint32_t at = 0; at < listing.instructions.size(); ++at) {
     const Listing::Instruction& instruction = listing.instructions[at];
-    const Kind kind = instruction.role.kind;
+    const RoleKind kind = instruction.role.kind;
     if (loop && !listing.is_in_loop(instruction, *loop)) continue;
     if ((is_check(kind) || is_call(kind)) && !instruction.transfers_control) continue;
     ++contents.counts[kind];
     if (is_call(kind)) contents.calls.push_back(at);
-    if (kind == Kind::kRangeCheck) contents.range_checks.push_back(at);
+    if (kind == RoleKind::kRangeCheck) contents.range_checks.push_back(at);
   }
   return contents;
 }
@@ -57,13 +57,13 @@ AssemblySummary summarize(const Listing& listing) {
   for (const uint32_t loop : loops_to_describe(listing))
     summary.loops.push_back({loop, contents_of(listing, loop)});
 
-  std::map<Kind, Cost> roles;
+  std::map<RoleKind, Cost> roles;
   std::map<std::pair<model::JavaMethodId, uint32_t>, AssemblySummary::Line> lines;
   for (const Listing::Instruction& instruction : listing.instructions) {
     if (instruction.spent.samples == 0) continue;
-    const Kind kind = instruction.role.kind;
+    const RoleKind kind = instruction.role.kind;
     // An implicit check costs nothing: the time is that of the access.
-    roles[kind == Kind::kImplicitNullCheck || kind == Kind::kPadding ? Kind::kNone : kind] +=
+    roles[kind == RoleKind::kImplicitNullCheck || kind == RoleKind::kPadding ? RoleKind::kNone : kind] +=
         instruction.spent;
     const Listing::Frame& frame = listing.origins[instruction.origin].frames.front();
     if (frame.line == 0) continue;

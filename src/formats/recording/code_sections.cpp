@@ -62,10 +62,10 @@ auto fields(Layout /*tag*/, Of<JitSetup> auto& row) {
 namespace {
 
 /// What a section replaces, and what it adds to.
-auto state_of(auto& code) {
+auto code_state_of(auto& code) {
   return std::tie(code.setup, code.heaps, code.missed_compilations);
 }
-auto lists_of(auto& code) {
+auto code_lists_of(auto& code) {
   return std::tie(code.methods, code.compilations, code.endings, code.stubs, code.stub_endings,
                   code.machine_code, code.traps, code.decisions);
 }
@@ -136,10 +136,10 @@ Encoder CodeEncoder::encode(CodeMap& code) {
   Encoder body;
   if (!code.setup || code == written_) return body;
   const bool is_first = !written_.setup;
-  state_of(written_) = state_of(code);
+  code_state_of(written_) = code_state_of(code);
   if (!is_first) code.setup.reset();
-  put(body, state_of(code));
-  put(body, lists_of(code));
+  put(body, code_state_of(code));
+  put(body, code_lists_of(code));
   code = written_;
   return body;
 }
@@ -147,12 +147,12 @@ Encoder CodeEncoder::encode(CodeMap& code) {
 void decode_code(Decoder& body, Profile& profile) {
   CodeMap& code = profile.code;
   CodeMap added;
-  take(body, state_of(added));
-  take(body, lists_of(added));
+  take(body, code_state_of(added));
+  take(body, code_lists_of(added));
   if (code.setup) added.setup = code.setup;
   Checker(profile, added).check();
-  state_of(code) = state_of(added);
-  append_all(lists_of(code), lists_of(added));
+  code_state_of(code) = code_state_of(added);
+  append_all(code_lists_of(code), code_lists_of(added));
 }
 
 Encoder encode_places(std::span<const CpuSample> samples) {

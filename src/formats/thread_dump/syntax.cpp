@@ -13,7 +13,7 @@ namespace {
 using model::LockUse;
 namespace jstack = model::jstack;
 
-constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kAbsent = std::string_view::npos;
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -76,7 +76,7 @@ std::string class_name(std::string_view text) {
   if (const size_t slash = text.rfind('/'); slash < text.size() - 1 && is_digit(text[slash + 1]))
     text = text.substr(0, slash);
   text.remove_prefix(text.rfind('/') + 1);
-  return text.find("$$Lambda") != kNowhere ? model::class_display_name(text) : standard_utf8(text);
+  return text.find("$$Lambda") != kAbsent ? model::class_display_name(text) : standard_utf8(text);
 }
 
 }  // namespace
@@ -115,9 +115,9 @@ std::optional<Nanos> parse_time(std::string_view text) {
 
 std::optional<Header> parse_header(std::string_view line) {
   const size_t last_quote = line.rfind('"');
-  if (last_quote == kNowhere) return std::nullopt;
+  if (last_quote == kAbsent) return std::nullopt;
   const std::string_view tail = line.substr(last_quote + 1);
-  if (tail.find(" tid=0x") != kNowhere)
+  if (tail.find(" tid=0x") != kAbsent)
     return with_attributes(Header::Style::kHotSpot, line.substr(0, last_quote), tail);
 
   if (std::string_view rest = line; take(rest, "#")) {
@@ -132,7 +132,7 @@ std::optional<Header> parse_header(std::string_view line) {
 
   // JMX may name the owner of a lock, in quotes, later in the line.
   const size_t quote = line.substr(0, line.find(" owned by \"")).rfind('"');
-  if (quote == kNowhere) return std::nullopt;
+  if (quote == kAbsent) return std::nullopt;
   const std::string_view rest = line.substr(quote + 1);
   Header header = with_attributes(Header::Style::kJmx, line.substr(0, quote), rest);
   if (!header.thread.java_id || (header.state.empty() && !rest.starts_with(" - Thread t@"))) return {};
@@ -144,11 +144,11 @@ model::FrameId parse_frame(std::string_view text, model::Frames& frames) {
   const std::string_view name = text.substr(0, bracket);
   if (name.starts_with('[') && name.ends_with(']')) return frames.intern_marker(name);
 
-  std::string_view file = bracket == kNowhere ? "" : text.substr(bracket + 1);
+  std::string_view file = bracket == kAbsent ? "" : text.substr(bracket + 1);
   file = file.substr(0, file.rfind(')'));
   file.remove_prefix(file.rfind('/') + 1);
   model::Frame frame;
-  if (const size_t colon = file.rfind(':'); colon != kNowhere) {
+  if (const size_t colon = file.rfind(':'); colon != kAbsent) {
     if (const auto line = leading_number(file.substr(colon + 1)); line <= UINT32_MAX)
       frame.line = line.value_or(0);
     file = file.substr(0, colon);
@@ -167,9 +167,9 @@ LockUse parse_object(LockUse::Kind kind, std::string_view text) {
   text = text.substr(0, text.find(" owned by \""));
   const bool in_brackets = take(text, "<");
   std::string_view id = text;
-  if (const size_t type = text.find("(a "); type != kNowhere) {
+  if (const size_t type = text.find("(a "); type != kAbsent) {
     use.type = standard_utf8(text.substr(type + 3, text.rfind(')') - type - 3));
-  } else if (const size_t at = text.rfind('@'); at != kNowhere) {
+  } else if (const size_t at = text.rfind('@'); at != kAbsent) {
     use.type = text.substr(0, at);
     id = text.substr(at + 1);
   } else if (!in_brackets) {
@@ -177,7 +177,7 @@ LockUse parse_object(LockUse::Kind kind, std::string_view text) {
   }
   take(id, "0x");
   id = id.substr(0, id.find_first_of(">,"));
-  if (id.find(' ') == kNowhere) use.object = leading_number(id, 16).value_or(0);
+  if (id.find(' ') == kAbsent) use.object = leading_number(id, 16).value_or(0);
   return use;
 }
 

@@ -3,7 +3,7 @@
 namespace vmscope::hotspot {
 
 using model::CodeEnding;
-using State = CompiledMethod::State;
+using CodeState = CompiledMethod::State;
 
 CodeTracker::CodeTracker(const Vm& vm, Unwinder& unwinder, model::Profile& profile,
                          std::optional<std::string> wanted, bool vm_is_new)
@@ -74,7 +74,8 @@ CodeTracker::KnownByStart::iterator CodeTracker::forget(KnownByStart::iterator k
 
 /// Null unless it is a compiled method that has been installed and still lives.
 CodeTracker::Known* CodeTracker::notice(const CodeBlob& blob, std::optional<Nanos> created, Nanos time) {
-  if (!blob.compiled || blob.compiled->state == State::kNotInstalled || blob.compiled->state == State::kDead)
+  if (!blob.compiled || blob.compiled->state == CodeState::kNotInstalled ||
+      blob.compiled->state == CodeState::kDead)
     return nullptr;
   auto found = find(blob.code.begin, blob.compiled->compile_id);
   if (found == known_.end()) {
@@ -84,7 +85,7 @@ CodeTracker::Known* CodeTracker::notice(const CodeBlob& blob, std::optional<Nano
     waiting_.push_back({blob});
   }
   Known& known = found->second;
-  if (blob.compiled->state == State::kRetired && !known.retired) {
+  if (blob.compiled->state == CodeState::kRetired && !known.retired) {
     known.retired = time;
     if (known.id) map_.endings.push_back({*known.id, CodeEnding::Kind::kRetired, time});
   }
@@ -97,7 +98,8 @@ void CodeTracker::loaded(uint64_t address, uint64_t size, Nanos time, bool is_la
       blob && blob->compiled && blob->code.begin == address &&
       (blob->compiled->is_native || blob->compiled->stubs - address == size || blob->code.size() == size);
   // It was in use at `time`. A survey will see if it no longer is.
-  if (is_still_there && blob->compiled->state == State::kRetired) blob->compiled->state = State::kInUse;
+  if (is_still_there && blob->compiled->state == CodeState::kRetired)
+    blob->compiled->state = CodeState::kInUse;
   if (is_still_there && notice(*blob, time, time) != nullptr) return;
   vacate({address, address + size}, now);
   const auto known = known_.find(address);
@@ -110,7 +112,7 @@ void CodeTracker::unloaded(uint64_t address, Nanos time) {
   // The notice may be late, and about an earlier occupant.
   const auto blob = code_cache_.read_blob(address);
   const bool lives = blob && blob->compiled && blob->compiled->compile_id == known->second.compile_id &&
-                     blob->compiled->state != State::kDead;
+                     blob->compiled->state != CodeState::kDead;
   if (!lives) forget(known, time);
 }
 

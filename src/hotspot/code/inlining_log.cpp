@@ -9,7 +9,7 @@
 namespace vmscope::hotspot {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kAbsent = std::string_view::npos;
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
@@ -26,7 +26,7 @@ std::optional<uint32_t> first_number(std::string_view text) {
 /// The `java.lang.String::length` in a line, as frames name it; empty if there is none.
 std::string method_in(std::string_view line) {
   const size_t colons = line.find("::");
-  if (colons == kNone) return {};
+  if (colons == kAbsent) return {};
   const size_t begin = line.rfind(' ', colons) + 1;
   const std::string holder =
       boost::replace_last_copy(std::string(line.substr(begin, colons - begin)), "/0x", "+0x");
@@ -38,7 +38,7 @@ std::string method_in(std::string_view line) {
 /// What follows `(30 bytes)`.
 std::string_view message_in(std::string_view line) {
   const size_t size_end = line.find(')', line.find(" (", line.find("::")));
-  return size_end == kNone ? std::string_view() : trimmed(line.substr(size_end + 1));
+  return size_end == kAbsent ? std::string_view() : trimmed(line.substr(size_end + 1));
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ std::string_view message_in(std::string_view line) {
 void InliningLog::add_line(std::string_view line) {
   constexpr size_t kMostThreads = 4096;
   const size_t thread_end = line.find(']');
-  if (thread_end == kNone || line.find("::") == kNone) return;
+  if (thread_end == kAbsent || line.find("::") == kAbsent) return;
   const std::string thread(trimmed(line.substr(0, thread_end)));
   line.remove_prefix(thread_end + 1);
   const size_t indent = line.find_first_not_of(' ');
@@ -64,7 +64,7 @@ void InliningLog::add_line(std::string_view line) {
 
 void InliningLog::begin(Task& task, std::string_view line) const {
   task = {.compile_id = first_number(line).value_or(0), .methods = {method_in(line)}};
-  task.is_wanted = task.methods[0].find(wanted_) != kNone;
+  task.is_wanted = task.methods[0].find(wanted_) != kAbsent;
 }
 
 void InliningLog::add_call(Task& task, size_t indent, std::string_view line) {
@@ -76,7 +76,7 @@ void InliningLog::add_call(Task& task, size_t indent, std::string_view line) {
   if (depth >= task.methods.size() || !bci || task.held.size() > kMostHeld) return;
   task.methods.resize(depth + 1);
   task.methods.push_back(method_in(line));
-  task.is_wanted = task.is_wanted || task.methods.back().find(wanted_) != kNone;
+  task.is_wanted = task.is_wanted || task.methods.back().find(wanted_) != kAbsent;
 
   constexpr std::string_view kFailure = "failed to inline: ";
   std::string_view message = message_in(line);

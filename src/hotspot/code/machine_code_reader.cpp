@@ -4,8 +4,8 @@ namespace vmscope::hotspot {
 namespace {
 
 using Mark = model::MachineCode::Mark;
-using Kind = Mark::Kind;
-using Type = Relocation::Type;
+using MarkKind = Mark::Kind;
+using RelocationType = Relocation::Type;
 
 constexpr uint64_t kLargestTable = 16 << 20;
 
@@ -14,7 +14,7 @@ constexpr uint64_t kLargestTable = 16 << 20;
 bool marks_instruction_before(const Relocation& relocation, const machine::Embedded& next) {
   constexpr uint64_t kLeastColourShift = 13;
   constexpr uint64_t kColourShifts = 4;
-  return relocation.type == Type::kBarrier &&
+  return relocation.type == RelocationType::kBarrier &&
          (relocation.format != 0 || next.immediate.value_or(0) - kLeastColourShift >= kColourShifts);
 }
 
@@ -72,25 +72,25 @@ std::optional<Mark> MachineCodeReader::mark_for(const Relocation& relocation,
                                                 const machine::Embedded& instruction) {
   const uint64_t immediate = instruction.immediate.value_or(0);
   switch (relocation.type) {
-    case Type::kObject:
+    case RelocationType::kObject:
       if (immediate == 0) return std::nullopt;
       return names_.object(instruction.immediate_is_wide ? immediate : heap_.widen_reference(immediate));
-    case Type::kMetadata:
+    case RelocationType::kMetadata:
       if (immediate == 0) return std::nullopt;
       return names_.metadata(instruction.immediate_is_wide ? immediate : heap_.widen_class(immediate));
-    case Type::kVirtualCall:
-    case Type::kBoundVirtualCall:
-    case Type::kStaticCall:
+    case RelocationType::kVirtualCall:
+    case RelocationType::kBoundVirtualCall:
+    case RelocationType::kStaticCall:
       if (!instruction.is_call || !instruction.relative) return std::nullopt;
-      return names_.java_call(*instruction.relative, relocation.type == Type::kVirtualCall);
-    case Type::kPoll:
-      return Mark{.kind = Kind::kPoll};
-    case Type::kReturnPoll:
-      return Mark{.kind = Kind::kReturnPoll};
-    case Type::kPostCallNop:
-      return Mark{.kind = Kind::kCallNote};
-    case Type::kBarrier:
-      return Mark{.kind = Kind::kBarrier};
+      return names_.java_call(*instruction.relative, relocation.type == RelocationType::kVirtualCall);
+    case RelocationType::kPoll:
+      return Mark{.kind = MarkKind::kPoll};
+    case RelocationType::kReturnPoll:
+      return Mark{.kind = MarkKind::kReturnPoll};
+    case RelocationType::kPostCallNop:
+      return Mark{.kind = MarkKind::kCallNote};
+    case RelocationType::kBarrier:
+      return Mark{.kind = MarkKind::kBarrier};
   }
   return std::nullopt;
 }
@@ -121,7 +121,7 @@ std::vector<Mark> MachineCodeReader::find_marks(const os::CopiedBytes& code, con
         add(address, names_.routine_or_table(*number));
       // C1 lists divisions there too.
       if (instruction->accesses_memory && std::ranges::binary_search(null_checks, address - code.address))
-        add(address, Mark{.kind = Kind::kNullCheck});
+        add(address, Mark{.kind = MarkKind::kNullCheck});
     }
     previous = std::exchange(address, std::min(instruction ? instruction->next : address + 1, limit));
   }

@@ -5,7 +5,7 @@
 namespace vmscope::hotspot {
 
 using Mark = OperandNames::Mark;
-using Kind = Mark::Kind;
+using MarkKind = Mark::Kind;
 
 OperandNames::OperandNames(const Vm& vm, const JavaHeap& heap, CodeCache& code_cache, Unwinder& unwinder,
                            const model::Frames& frames, std::string_view collector)
@@ -40,15 +40,16 @@ std::string OperandNames::method_name(uint64_t method) {
 std::optional<Mark> OperandNames::metadata(uint64_t address) {
   if (address == 0) return std::nullopt;
   if (std::string name = heap_.class_name(address); !name.empty())
-    return Mark{0, Kind::kClass, std::move(name)};
+    return Mark{0, MarkKind::kClass, std::move(name)};
   if (const uint64_t method = vm_.read(address, profiled_method_); vm_.read(method, profile_) == address)
-    return Mark{0, Kind::kProfile, method_name(method)};
-  if (std::string name = method_name(address); !name.empty()) return Mark{0, Kind::kMethod, std::move(name)};
+    return Mark{0, MarkKind::kProfile, method_name(method)};
+  if (std::string name = method_name(address); !name.empty())
+    return Mark{0, MarkKind::kMethod, std::move(name)};
   return std::nullopt;
 }
 
 Mark OperandNames::object(uint64_t address) const {
-  Mark mark{.kind = Kind::kObject};
+  Mark mark{.kind = MarkKind::kObject};
   // Such a collector mends the addresses in code only when that is next entered.
   if (objects_move_concurrently_) return mark;
   const std::string type = heap_.class_name(heap_.class_of(address));
@@ -59,7 +60,7 @@ Mark OperandNames::object(uint64_t address) const {
 }
 
 Mark OperandNames::java_call(uint64_t destination, bool has_inline_cache) {
-  Mark mark{.kind = has_inline_cache ? Kind::kCachedCall : Kind::kDirectCall};
+  Mark mark{.kind = has_inline_cache ? MarkKind::kCachedCall : MarkKind::kDirectCall};
   auto blob = code_cache_.read_blob(destination);
   if (blob && blob->name == "InlineCacheBuffer") {
     // Until the next safepoint, a call that has changed goes through a stub: it loads the cache's value and
@@ -70,7 +71,7 @@ Mark OperandNames::java_call(uint64_t destination, bool has_inline_cache) {
     destination = jump ? jump->destination : 0;
     blob = code_cache_.read_blob(destination);
   }
-  if (blob && blob->name == "vtable chunks") mark.kind = Kind::kMegamorphicCall;
+  if (blob && blob->name == "vtable chunks") mark.kind = MarkKind::kMegamorphicCall;
   // A call of an interpreted method leads to a stub within the caller.
   if (blob && blob->compiled && destination < blob->compiled->stubs &&
       blob->compiled->state != CompiledMethod::State::kDead)
@@ -81,7 +82,7 @@ Mark OperandNames::java_call(uint64_t destination, bool has_inline_cache) {
 std::optional<Mark> OperandNames::routine_or_table(uint64_t address) {
   constexpr size_t kMostRemembered = 20'000;
   constexpr uint64_t kUserSpaceEnd = uint64_t{1} << 47;
-  if (address == card_table_ && address != 0) return Mark{.kind = Kind::kCardTable};
+  if (address == card_table_ && address != 0) return Mark{.kind = MarkKind::kCardTable};
   if (address >= kUserSpaceEnd) return std::nullopt;
   if (routines_.size() > kMostRemembered) routines_.clear();
   auto known = routines_.find(address);
@@ -96,7 +97,7 @@ std::optional<Mark> OperandNames::routine_or_table(uint64_t address) {
     }
   }
   if (known->second.empty()) return std::nullopt;
-  return Mark{0, Kind::kRoutine, known->second};
+  return Mark{0, MarkKind::kRoutine, known->second};
 }
 
 }  // namespace vmscope::hotspot

@@ -4,7 +4,7 @@ namespace vmscope::hotspot {
 namespace {
 
 using namespace model;
-using Kind = LockUse::Kind;
+using UseKind = LockUse::Kind;
 
 class DumpBuilder {
  public:
@@ -101,7 +101,8 @@ class DumpBuilder {
       use.object = use.object == own_address ? wanted.object : use.object;
     if (!holder || holder == waiter || !connected_.insert(wanted.object).second) return;
 
-    const LockUse claim{wish.monitor != 0 ? Kind::kLocked : Kind::kOwned, 0, wanted.object, wanted.type};
+    const LockUse claim{wish.monitor != 0 ? UseKind::kLocked : UseKind::kOwned, 0, wanted.object,
+                        wanted.type};
     std::vector<LockUse>& held = dump_.threads[*holder].locks;
     const auto is_about_it = [&](const LockUse& use) { return use.object == claim.object; };
     if (std::ranges::any_of(held, is_about_it)) return;
@@ -112,9 +113,9 @@ class DumpBuilder {
     if (from_other_epoch != held.end()) {
       from_other_epoch->object = claim.object;
     } else {
-      const bool waits = !held.empty() && held[0].kind != Kind::kLocked && held[0].kind != Kind::kOwned &&
-                         held[0].kind != Kind::kEliminated;
-      held.insert(claim.kind == Kind::kOwned ? held.end() : held.begin() + (waits ? 1 : 0), claim);
+      const bool waits = !held.empty() && held[0].kind != UseKind::kLocked &&
+                         held[0].kind != UseKind::kOwned && held[0].kind != UseKind::kEliminated;
+      held.insert(claim.kind == UseKind::kOwned ? held.end() : held.begin() + (waits ? 1 : 0), claim);
     }
   }
 

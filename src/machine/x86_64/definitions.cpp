@@ -7,10 +7,10 @@ namespace vmscope::machine {
 namespace {
 
 using Node = FlowGraph::Node;
-using State = std::array<Node, kSlotCount>;
+using SlotNodes = std::array<Node, kSlotCount>;
 constexpr Node kNone = FlowGraph::kNone;
 
-Definitions::Inputs inputs_of(const Operation& operation, const State& state) {
+Definitions::Inputs inputs_of(const Operation& operation, const SlotNodes& state) {
   Definitions::Inputs inputs{.flags = state[kFlagsSlot]};
   for (size_t i = 0; i < operation.operands.size(); ++i) {
     const Operand& operand = operation.operands[i];
@@ -20,7 +20,7 @@ Definitions::Inputs inputs_of(const Operation& operation, const State& state) {
   return inputs;
 }
 
-void apply(const Operation& operation, Node node, State& state) {
+void apply(const Operation& operation, Node node, SlotNodes& state) {
   // Code reads no register after a call but the result and those that the callee keeps.
   constexpr uint64_t kResults = mask_of(kRax) | uint64_t{1} << kFirstVectorSlot | uint64_t{1} << kFlagsSlot;
   const uint64_t written = operation.flow == Operation::Flow::kCall ? kResults : operation.written;
@@ -28,8 +28,8 @@ void apply(const Operation& operation, Node node, State& state) {
 }
 
 /// Whether `known` has changed.
-bool merge(std::optional<State>& known, const State& arriving) {
-  const std::optional<State> before = known;
+bool merge(std::optional<SlotNodes>& known, const SlotNodes& arriving) {
+  const std::optional<SlotNodes> before = known;
   if (!known) known = arriving;
   for (size_t slot = 0; slot < kSlotCount; ++slot) {
     if ((*known)[slot] != arriving[slot]) (*known)[slot] = kNone;
@@ -41,10 +41,10 @@ bool merge(std::optional<State>& known, const State& arriving) {
 
 Definitions::Definitions(std::span<const Operation> operations, const FlowGraph& graph)
     : inputs_(operations.size()) {
-  State unknown;
+  SlotNodes unknown;
   unknown.fill(kNone);
   // A state is kept only where a run of instructions begins that has no other way in.
-  std::vector<std::optional<State>> at_start;
+  std::vector<std::optional<SlotNodes>> at_start;
   std::vector<uint32_t> run_at(operations.size(), kNone);
   std::set<Node> pending;
   for (Node node = 0; node < operations.size(); ++node) {
@@ -57,7 +57,7 @@ Definitions::Definitions(std::span<const Operation> operations, const FlowGraph&
 
   while (!pending.empty()) {
     Node node = pending.extract(pending.begin()).value();
-    State state = *at_start[run_at[node]];
+    SlotNodes state = *at_start[run_at[node]];
     do {
       inputs_[node] = inputs_of(operations[node], state);
       apply(operations[node], node, state);

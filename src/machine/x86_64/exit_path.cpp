@@ -8,7 +8,7 @@ namespace vmscope::machine {
 namespace {
 
 using Flow = Instruction::Flow;
-using Kind = Effect::Kind;
+using EffectKind = Effect::Kind;
 
 /// The longest way to a return is through HotSpot's unrolled cipher and digest stubs.
 constexpr int kMostInstructions = 10'000;
@@ -23,8 +23,8 @@ ExitPath::ExitPath(std::span<const Effect> effects, End end, Register through)
     : end_(end), through_(through) {
   effects_.reserve(std::min<size_t>(effects.size(), 16));
   for (const Effect& effect : effects) {
-    const bool merges =
-        effect.kind == Kind::kClobber && !effects_.empty() && effects_.back().kind == Kind::kClobber;
+    const bool merges = effect.kind == EffectKind::kClobber && !effects_.empty() &&
+                        effects_.back().kind == EffectKind::kClobber;
     if (merges) {
       effects_.back().value |= effect.value;
     } else if (effect != Effect{}) {
@@ -77,11 +77,11 @@ std::optional<ExitPath> ExitPath::find(os::PageCache& code, uint64_t pc, const S
 std::optional<int64_t> ExitPath::stack_pointer_rise() const {
   int64_t rise = 0;
   for (const Effect& effect : effects_) {
-    if (effect.kind == Kind::kPush) {
+    if (effect.kind == EffectKind::kPush) {
       rise -= kWordSize;
-    } else if (effect.kind == Kind::kPop && effect.target != kSp) {
+    } else if (effect.kind == EffectKind::kPop && effect.target != kSp) {
       rise += kWordSize;
-    } else if (effect.kind == Kind::kAdd && effect.target == kSp && effect.source == kSp) {
+    } else if (effect.kind == EffectKind::kAdd && effect.target == kSp && effect.source == kSp) {
       rise += effect.value;
     } else if (effect.writes(kSp)) {
       return std::nullopt;
@@ -117,27 +117,27 @@ void ExitPath::State::pop(Register target) {
 void ExitPath::State::apply(const Effect& effect) {
   const std::optional<uint64_t> source = registers[effect.source];
   switch (effect.kind) {
-    case Kind::kClobber:
+    case EffectKind::kClobber:
       return registers.forget(effect.value);
-    case Kind::kAdd:
+    case EffectKind::kAdd:
       return registers.set(effect.target, plus(source, effect.value));
-    case Kind::kAnd:
+    case EffectKind::kAnd:
       return registers.set(effect.target,
                            source ? std::optional(*source & int64_t{effect.value}) : std::nullopt);
-    case Kind::kLoad:
+    case EffectKind::kLoad:
       return registers.set(effect.target, source ? word(*source + effect.value) : std::nullopt);
-    case Kind::kStore:
+    case EffectKind::kStore:
       // A stub that will replace its return address with one that it has yet to compute still has the old
       // one.
       if (source) store(plus(registers[effect.target], effect.value), source);
       return;
-    case Kind::kPush:
+    case EffectKind::kPush:
       registers.set(kSp, plus(registers[kSp], -int64_t{kWordSize}));
       return store(registers[kSp], source);
-    case Kind::kPop:
+    case EffectKind::kPop:
       pop(effect.target);
       return registers.set(Effect::kNone, std::nullopt);
-    case Kind::kLeave:
+    case EffectKind::kLeave:
       registers.set(kSp, registers[kFp]);
       return pop(kFp);
   }

@@ -5,7 +5,7 @@
 namespace vmscope::machine {
 namespace {
 
-using Kind = Effect::Kind;
+using EffectKind = Effect::Kind;
 using Flow = Instruction::Flow;
 using Operands = std::span<const ZydisDecodedOperand>;
 
@@ -38,21 +38,21 @@ std::optional<Effect> data_flow(ZydisMnemonic mnemonic, const ZydisDecodedOperan
   if (target == Effect::kNone) {
     const bool to_stack = base_of(first) == kSp || base_of(first) == kFp;
     if (mnemonic != ZYDIS_MNEMONIC_MOV || !to_stack || first.size != 64) return std::nullopt;
-    return Effect{Kind::kStore, base_of(first), register_of(second),
+    return Effect{EffectKind::kStore, base_of(first), register_of(second),
                   static_cast<int32_t>(first.mem.disp.value)};
   }
   if (second.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
     const auto value = static_cast<int32_t>(second.imm.value.s);
-    if (mnemonic == ZYDIS_MNEMONIC_ADD) return Effect{Kind::kAdd, target, target, value};
+    if (mnemonic == ZYDIS_MNEMONIC_ADD) return Effect{EffectKind::kAdd, target, target, value};
     if (mnemonic == ZYDIS_MNEMONIC_SUB && value != INT32_MIN)
-      return Effect{Kind::kAdd, target, target, -value};
-    if (mnemonic == ZYDIS_MNEMONIC_AND) return Effect{Kind::kAnd, target, target, value};
+      return Effect{EffectKind::kAdd, target, target, -value};
+    if (mnemonic == ZYDIS_MNEMONIC_AND) return Effect{EffectKind::kAnd, target, target, value};
   } else if (const Register base = base_of(second); base != Effect::kNone) {
     const auto displacement = static_cast<int32_t>(second.mem.disp.value);
-    if (mnemonic == ZYDIS_MNEMONIC_LEA) return Effect{Kind::kAdd, target, base, displacement};
-    if (mnemonic == ZYDIS_MNEMONIC_MOV) return Effect{Kind::kLoad, target, base, displacement};
+    if (mnemonic == ZYDIS_MNEMONIC_LEA) return Effect{EffectKind::kAdd, target, base, displacement};
+    if (mnemonic == ZYDIS_MNEMONIC_MOV) return Effect{EffectKind::kLoad, target, base, displacement};
   } else if (mnemonic == ZYDIS_MNEMONIC_MOV) {
-    return Effect{Kind::kAdd, target, register_of(second), 0};
+    return Effect{EffectKind::kAdd, target, register_of(second), 0};
   }
   return std::nullopt;
 }
@@ -60,15 +60,15 @@ std::optional<Effect> data_flow(ZydisMnemonic mnemonic, const ZydisDecodedOperan
 Effect effect_of(const ZydisDecodedInstruction& instruction, Operands operands) {
   switch (instruction.mnemonic) {
     case ZYDIS_MNEMONIC_PUSH:
-      return {.kind = Kind::kPush, .source = register_of(operands[0])};
+      return {.kind = EffectKind::kPush, .source = register_of(operands[0])};
     case ZYDIS_MNEMONIC_PUSHFQ:
-      return {.kind = Kind::kPush};
+      return {.kind = EffectKind::kPush};
     case ZYDIS_MNEMONIC_POP:
-      return {.kind = Kind::kPop, .target = register_of(operands[0])};
+      return {.kind = EffectKind::kPop, .target = register_of(operands[0])};
     case ZYDIS_MNEMONIC_POPFQ:
-      return {.kind = Kind::kPop};
+      return {.kind = EffectKind::kPop};
     case ZYDIS_MNEMONIC_LEAVE:
-      return {.kind = Kind::kLeave};
+      return {.kind = EffectKind::kLeave};
     case ZYDIS_MNEMONIC_CALL:
       return {.value = static_cast<int32_t>(~kKeptByCall)};
     case ZYDIS_MNEMONIC_RET:
@@ -84,14 +84,14 @@ Effect effect_of(const ZydisDecodedInstruction& instruction, Operands operands) 
 
 bool Effect::writes(Register reg) const {
   switch (kind) {
-    case Kind::kClobber:
+    case EffectKind::kClobber:
       return (value & mask_of(reg)) != 0;
-    case Kind::kStore:
+    case EffectKind::kStore:
       return false;
-    case Kind::kPush:
-    case Kind::kPop:
+    case EffectKind::kPush:
+    case EffectKind::kPop:
       return reg == kSp || reg == target;
-    case Kind::kLeave:
+    case EffectKind::kLeave:
       return reg == kSp || reg == kFp;
     default:
       return reg == target;

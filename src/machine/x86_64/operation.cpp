@@ -9,11 +9,11 @@
 namespace vmscope::machine {
 namespace {
 
-using Kind = Operation::Kind;
+using OperationKind = Operation::Kind;
 using Packing = Operation::Packing;
 
 struct Traits {
-  Kind kind = Kind::kOther;
+  OperationKind kind = OperationKind::kOther;
   Packing packing = Packing::kScalar;  ///< If its widest register has 128 bits.
 };
 
@@ -25,33 +25,34 @@ bool starts_with_any(std::string_view name, std::initializer_list<std::string_vi
   return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
 }
 
-Kind kind_of(std::string_view name) {
+OperationKind kind_of(std::string_view name) {
   if (starts_with_any(name, {"movdq", "movap", "movup"}) ||
       is_any(name, {"mov", "movzx", "movsx", "movsxd", "movd", "movq", "movss", "movsd", "movlpd"})) {
-    return Kind::kMove;
+    return OperationKind::kMove;
   }
-  if (is_any(name, {"add", "inc", "dec"})) return Kind::kAdd;
-  if (is_any(name, {"div", "idiv", "divss", "divsd"})) return Kind::kDivide;
-  if (is_any(name, {"cdq", "cqo"})) return Kind::kSignExtend;
-  if (name.starts_with("xor") || name.starts_with("pxor")) return Kind::kXor;
-  if (name.starts_with("scas")) return Kind::kScan;
-  constexpr std::pair<std::string_view, Kind> kByName[] = {{"nop", Kind::kNop},
-                                                           {"lea", Kind::kLea},
-                                                           {"sub", Kind::kSubtract},
-                                                           {"and", Kind::kAnd},
-                                                           {"or", Kind::kOr},
-                                                           {"shl", Kind::kShiftLeft},
-                                                           {"shr", Kind::kShiftRight},
-                                                           {"cmp", Kind::kCompare},
-                                                           {"test", Kind::kTest},
-                                                           {"push", Kind::kPush},
-                                                           {"cmpxchg", Kind::kCompareExchange},
-                                                           {"pop", Kind::kPop},
-                                                           {"zeroupper", Kind::kZeroUpper}};
+  if (is_any(name, {"add", "inc", "dec"})) return OperationKind::kAdd;
+  if (is_any(name, {"div", "idiv", "divss", "divsd"})) return OperationKind::kDivide;
+  if (is_any(name, {"cdq", "cqo"})) return OperationKind::kSignExtend;
+  if (name.starts_with("xor") || name.starts_with("pxor")) return OperationKind::kXor;
+  if (name.starts_with("scas")) return OperationKind::kScan;
+  constexpr std::pair<std::string_view, OperationKind> kByName[] = {
+      {"nop", OperationKind::kNop},
+      {"lea", OperationKind::kLea},
+      {"sub", OperationKind::kSubtract},
+      {"and", OperationKind::kAnd},
+      {"or", OperationKind::kOr},
+      {"shl", OperationKind::kShiftLeft},
+      {"shr", OperationKind::kShiftRight},
+      {"cmp", OperationKind::kCompare},
+      {"test", OperationKind::kTest},
+      {"push", OperationKind::kPush},
+      {"cmpxchg", OperationKind::kCompareExchange},
+      {"pop", OperationKind::kPop},
+      {"zeroupper", OperationKind::kZeroUpper}};
   for (const auto& [known, kind] : kByName) {
     if (name == known) return kind;
   }
-  return Kind::kOther;
+  return OperationKind::kOther;
 }
 
 Packing packing_of(std::string_view name) {
@@ -139,8 +140,8 @@ void express_as_addition(ZydisMnemonic mnemonic, Operation& operation) {
   Operand& amount = operation.operands[1];
   if (mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC) {
     amount = {.kind = Operand::Kind::kImmediate, .value = mnemonic == ZYDIS_MNEMONIC_INC ? 1 : -1};
-  } else if (operation.kind == Kind::kSubtract && amount.is_immediate()) {
-    operation.kind = Kind::kAdd;
+  } else if (operation.kind == OperationKind::kSubtract && amount.is_immediate()) {
+    operation.kind = OperationKind::kAdd;
     amount.value = -amount.value;
   }
 }
@@ -153,7 +154,9 @@ const Operand* find_operand(const Operation& operation, Operand::Kind kind) {
 }  // namespace
 
 const Operand* Operation::memory() const {
-  return kind == Kind::kLea || kind == Kind::kNop ? nullptr : find_operand(*this, Operand::Kind::kMemory);
+  return kind == OperationKind::kLea || kind == OperationKind::kNop
+             ? nullptr
+             : find_operand(*this, Operand::Kind::kMemory);
 }
 
 const Operand* Operation::immediate() const {
@@ -173,8 +176,9 @@ std::optional<Operation> decode_operation(std::span<const std::byte> bytes, uint
   const size_t last = operation.operands[2].is_register() ? 2 : 1;
   const Operand& left = operation.operands[last - 1];
   const Operand& right = operation.operands[last];
-  operation.clears_register = operation.kind == Kind::kXor && left.is_register() && right.is_register() &&
-                              left.reg == right.reg && !operation.operands[2].is_memory();
+  operation.clears_register = operation.kind == OperationKind::kXor && left.is_register() &&
+                              right.is_register() && left.reg == right.reg &&
+                              !operation.operands[2].is_memory();
   if (operation.vector_bits != 0)
     operation.packing = operation.vector_bits > 128 ? Packing::kPacked : traits.packing;
   return operation;

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "views/assembly/wording.h"
+#include "views/json.h"
 
 namespace vmscope::views {
 namespace {
@@ -14,26 +15,6 @@ namespace {
 using analysis::CodeIndex;
 using analysis::Listing;
 using Json = nlohmann::ordered_json;
-
-/// ASCII on one line, as `json_text` escapes it.
-std::string compact(const Json& value) {
-  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
-}
-
-std::string string_or_null(std::string_view text) {
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (text.empty()) return "null";
-  return std::ranges::all_of(text, is_plain) ? fmt::format("\"{}\"", text) : compact(text);
-}
-
-template <typename Number>
-std::string number_or_null(std::optional<Number> number) {
-  return number ? fmt::to_string(*number) : "null";
-}
-
-double seconds(Nanos time) {
-  return std::chrono::duration<double>(time).count();
-}
 
 std::optional<uint32_t> loop_number(std::optional<uint32_t> loop) {
   return loop ? std::optional(*loop + 1) : std::nullopt;
@@ -101,7 +82,7 @@ void append_compilation(const CodeIndex& index, const Listing& listing, const So
   const Json head = overview(index, listing);
   text += "    {\n";
   for (const auto& [key, value] : head.items())
-    text += fmt::format("      \"{}\": {},\n", key, compact(value));
+    text += fmt::format("      \"{}\": {},\n", key, json_line(value));
   std::vector<std::string> origins;
   for (const Listing::Origin& origin : listing.origins) origins.push_back(origin_keys(index, origin, source));
   text += "      \"instructions\": [";

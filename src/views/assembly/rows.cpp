@@ -12,7 +12,7 @@ namespace vmscope::views {
 namespace {
 
 using analysis::Listing;
-using Kind = analysis::Role::Kind;
+using RoleKind = analysis::Role::Kind;
 
 constexpr size_t kWidestText = 46;
 constexpr size_t kRoleWidth = 30;
@@ -90,7 +90,7 @@ void AssemblyRows::add_instruction(const Listing::Instruction& instruction, std:
   std::string right = instruction_remark(listing_, instruction);
 
   const Listing::Origin& origin = listing_.origins[instruction.origin];
-  if (instruction.is_exact && instruction.role.kind != Kind::kPadding && !origin.bytecode.empty() &&
+  if (instruction.is_exact && instruction.role.kind != RoleKind::kPadding && !origin.bytecode.empty() &&
       std::exchange(shown_bytecode_, &origin) != &origin) {
     const std::string with_bytecode =
         fmt::format("{}{}[{}: {}]", right, right.empty() ? "" : "  ", origin.frames.front().bci,
@@ -129,7 +129,7 @@ void AssemblyRows::add(const Listing::Region& region, bool is_whole) {
       add_data(*data, arrows.above(at));
     if (instruction.loop && listing_.loops[*instruction.loop].header == at)
       lines_.row(lead("", "", false, arrows.above(at)), loop_title(listing_, *instruction.loop), kStrong);
-    if (instruction.role.kind != Kind::kPadding) add_origin(instruction, arrows.above(at));
+    if (instruction.role.kind != RoleKind::kPadding) add_origin(instruction, arrows.above(at));
     add_instruction(instruction, arrows.at(at), at + 1 < region.end ? arrows.above(at + 1) : blank);
   }
   for (; is_whole && data != listing_.data.end(); ++data) add_data(*data, blank);

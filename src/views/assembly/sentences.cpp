@@ -13,7 +13,7 @@ namespace {
 using analysis::AssemblySummary;
 using analysis::Listing;
 using Contents = AssemblySummary::Contents;
-using Kind = analysis::Role::Kind;
+using RoleKind = analysis::Role::Kind;
 using Phrases = std::vector<std::string>;
 
 constexpr size_t kMostListed = 4;
@@ -38,36 +38,36 @@ std::string examples(const Phrases& phrases) {
   return distinct.empty() ? "" : fmt::format(" ({})", fmt::join(distinct, ", "));
 }
 
-std::string work_name(Kind kind) {
+std::string work_name(RoleKind kind) {
   switch (kind) {
-    case Kind::kNone:
+    case RoleKind::kNone:
       return "ordinary instructions";
-    case Kind::kAllocation:
+    case RoleKind::kAllocation:
       return "allocation";
-    case Kind::kLock:
+    case RoleKind::kLock:
       return "locking";
-    case Kind::kUnlock:
+    case RoleKind::kUnlock:
       return "unlocking";
-    case Kind::kReload:
+    case RoleKind::kReload:
       return "reloading spilled values";
-    case Kind::kDirectCall:
+    case RoleKind::kDirectCall:
       return "direct calls";
-    case Kind::kCachedCall:
+    case RoleKind::kCachedCall:
       return "calls through inline caches";
-    case Kind::kMegamorphicCall:
+    case RoleKind::kMegamorphicCall:
       return "megamorphic calls";
-    case Kind::kRuntimeCall:
+    case RoleKind::kRuntimeCall:
       return "calls into the JVM";
-    case Kind::kLoopCheck:
+    case RoleKind::kLoopCheck:
       return "checks before loops";
-    case Kind::kFrameSetUp:
-    case Kind::kFrameTearDown:
-    case Kind::kDivision:
-    case Kind::kPatching:
+    case RoleKind::kFrameSetUp:
+    case RoleKind::kFrameTearDown:
+    case RoleKind::kDivision:
+    case RoleKind::kPatching:
       return role_name({kind});
-    case Kind::kCallStub:
-    case Kind::kRetiredEntry:
-    case Kind::kEntryBarrier:
+    case RoleKind::kCallStub:
+    case RoleKind::kRetiredEntry:
+    case RoleKind::kEntryBarrier:
       return "the " + role_name({kind});
     default:
       return role_name({kind}) + 's';
@@ -108,7 +108,8 @@ class Narrator {
 
   std::string callee_of(uint32_t at) const {
     const Listing::Instruction& call = listing_.instructions[at];
-    if (call.role.kind != Kind::kMegamorphicCall && !call.note.empty()) return without_packages(call.note);
+    if (call.role.kind != RoleKind::kMegamorphicCall && !call.note.empty())
+      return without_packages(call.note);
     const std::string_view bytecode = listing_.origins[call.origin].bytecode;
     const size_t space = bytecode.find(' ');
     return call.is_exact && space != bytecode.npos ? without_packages(bytecode.substr(space + 1)) : "";
@@ -143,7 +144,7 @@ class Narrator {
       return fmt::format("It is vectorised, with {}-bit registers{}.", loop.vector_bits,
                          loop.unrolled ? ", and " + unrolled : "");
     }
-    if (described.contents[Kind::kVector] != 0) return "Parts of it use vector instructions.";
+    if (described.contents[RoleKind::kVector] != 0) return "Parts of it use vector instructions.";
     if (loop.unrolled) return fmt::format("It is not vectorised, but {}.", unrolled);
     return loop.counts_by_one ? "It is not vectorised and not unrolled." : "It is not vectorised.";
   }
@@ -152,14 +153,15 @@ class Narrator {
     Phrases places;
     for (const uint32_t at : contents.range_checks) places.push_back(place_of(at));
     Phrases found;
-    for (const Kind kind : {Kind::kRangeCheck, Kind::kNullCheck, Kind::kTypeCheck, Kind::kZeroCheck}) {
+    for (const RoleKind kind :
+         {RoleKind::kRangeCheck, RoleKind::kNullCheck, RoleKind::kTypeCheck, RoleKind::kZeroCheck}) {
       if (contents[kind] == 0) continue;
       // One type check may take several branches, so their number is not known.
-      const bool is_uncounted = kind == Kind::kTypeCheck && contents[kind] > 1;
+      const bool is_uncounted = kind == RoleKind::kTypeCheck && contents[kind] > 1;
       found.push_back(is_uncounted ? work_name(kind) : format_count(contents[kind], role_name({kind})));
-      if (kind == Kind::kRangeCheck) found.back() += examples(places);
+      if (kind == RoleKind::kRangeCheck) found.back() += examples(places);
     }
-    if (const uint32_t count = contents[Kind::kImplicitNullCheck]; count != 0)
+    if (const uint32_t count = contents[RoleKind::kImplicitNullCheck]; count != 0)
       found.push_back(format_count(count, "implicit null check") + " at no cost");
     return found.empty() ? "No checks remain in it."
                          : fmt::format("Checks that remain in it: {}.", listed(found));
@@ -168,7 +170,7 @@ class Narrator {
   std::string calls(const Contents& contents, bool megamorphic) const {
     Phrases names;
     for (const uint32_t at : contents.calls) {
-      if ((listing_.instructions[at].role.kind == Kind::kMegamorphicCall) == megamorphic)
+      if ((listing_.instructions[at].role.kind == RoleKind::kMegamorphicCall) == megamorphic)
         names.push_back(callee_of(at));
     }
     if (names.empty()) return {};
@@ -182,9 +184,9 @@ class Narrator {
     const auto add = [&](bool happens, const char* third_person, const char* infinitive) {
       (happens ? does : does_not).emplace_back(happens ? third_person : infinitive);
     };
-    add(contents[Kind::kAllocation] + contents[Kind::kSlowAllocation] != 0, "allocates", "allocate");
-    add(contents[Kind::kLock] != 0, "takes a lock", "lock");
-    if (contents[Kind::kDivision] != 0) does.emplace_back("divides");
+    add(contents[RoleKind::kAllocation] + contents[RoleKind::kSlowAllocation] != 0, "allocates", "allocate");
+    add(contents[RoleKind::kLock] != 0, "takes a lock", "lock");
+    if (contents[RoleKind::kDivision] != 0) does.emplace_back("divides");
     Phrases made = {calls(contents, false), calls(contents, true)};
     std::erase(made, "");
     if (made.empty()) does_not.emplace_back("call");
@@ -196,7 +198,7 @@ class Narrator {
       sentences.push_back(
           fmt::format("It does not {}{}.", contents.calls.empty() ? "" : "itself ", listed(does_not, "or")));
     }
-    if (contents[Kind::kMegamorphicCall] != 0)
+    if (contents[RoleKind::kMegamorphicCall] != 0)
       sentences.emplace_back(
           "A megamorphic call has met several classes, and looks up its target each time.");
     return fmt::to_string(fmt::join(sentences, " "));

@@ -14,7 +14,7 @@ namespace {
 using analysis::Listing;
 using analysis::Role;
 
-std::string_view kind_name(Role::Kind kind) {
+std::string_view role_kind_name(Role::Kind kind) {
   using enum Role::Kind;
   // clang-format off
   switch (kind) {
@@ -59,10 +59,10 @@ std::string_view kind_name(Role::Kind kind) {
 }  // namespace
 
 std::string role_name(const Role& role) {
-  if (role.vector_bits != 0) return fmt::format("{}, {} bits", kind_name(role.kind), role.vector_bits);
+  if (role.vector_bits != 0) return fmt::format("{}, {} bits", role_kind_name(role.kind), role.vector_bits);
   if (!role.trap_reason.empty())
-    return fmt::format("{}: {}", kind_name(role.kind), printable(role.trap_reason));
-  return std::string(kind_name(role.kind));
+    return fmt::format("{}: {}", role_kind_name(role.kind), printable(role.trap_reason));
+  return std::string(role_kind_name(role.kind));
 }
 
 std::string_view data_name(Listing::Data::Kind kind) {

@@ -21,18 +21,6 @@ constexpr std::array kLockKinds = {"monitor", "synchronizer", "class_init"};
 constexpr std::array kOwners = {"thread", "none", "not_told", "unlisted", "disputed"};
 constexpr std::array kLocksListed = {"none", "monitors", "all"};
 
-std::string string_or_null(std::string_view text) {
-  return text.empty() ? "null" : json_string(text);
-}
-
-std::string number_or_null(std::optional<uint64_t> number) {
-  return number ? std::to_string(*number) : "null";
-}
-
-std::string seconds_or_null(std::optional<Nanos> time) {
-  return time ? fmt::format("{}", seconds(*time)) : "null";
-}
-
 std::string name_of(const DumpedThread& thread) {
   return json_string(analysis::thread_label(thread));
 }
