@@ -91,7 +91,25 @@ class ProcessDumper {
     merge(theirs, profile_.dumps.back());
   }
 
-  static void merge(model::ThreadDump& theirs, model::ThreadDump& ours) {
+  /// Our stack of a virtual thread may end where its frames in the heap begin. The JVM's goes on there, and
+  /// leaves out hidden frames.
+  model::StackId completed(model::StackId ours, model::StackId theirs) {
+    const model::Frames& frames = profile_.frames;
+    model::Stacks& stacks = profile_.stacks;
+    const std::vector<model::FrameId> own = stacks.root_first(ours);
+    if (own.size() < 2 || frames.name(own[0]) != model::marker::kContinuation) return ours;
+    for (size_t i = own.size() - 1; i > 0; --i) {
+      const bool is_next = theirs != model::Stacks::kEmpty &&
+                           frames.name(stacks.leaf(theirs)) == frames.name(own[i]) &&
+                           frames[stacks.leaf(theirs)].line == frames[own[i]].line;
+      if (is_next) theirs = stacks.parent(theirs);
+      if (!is_next && i == 1) return ours;
+    }
+    for (size_t i = 1; i < own.size(); ++i) theirs = stacks.intern(theirs, own[i]);
+    return theirs;
+  }
+
+  void merge(model::ThreadDump& theirs, model::ThreadDump& ours) {
     boost::unordered_flat_map<uint64_t, size_t> places;
     for (size_t i = 0; i < ours.threads.size(); ++i) places[ours.threads[i].java_id.value_or(0)] = i;
     for (model::DumpedThread& thread : theirs.threads) {
@@ -106,6 +124,7 @@ class ProcessDumper {
       }
       model::DumpedThread& known = ours.threads[place->second];
       if (known.name.empty()) known.name = thread.name;
+      if (known.state != model::ThreadState::kRunning) known.stack = completed(known.stack, thread.stack);
       if (known.stack != model::Stacks::kEmpty) continue;
       known.stack = thread.stack;
       if (!known.carrier)

@@ -53,6 +53,11 @@ class Recorder {
     keep(code_.machine_code, added.machine_code);
     keep(code_.traps, added.traps);
     keep(code_.decisions, added.decisions);
+    keep(activity_.wall, profile_.activity.wall);
+    keep(activity_.lock_waits, profile_.activity.lock_waits);
+    keep(activity_.events, profile_.activity.events);
+    keep(dumps_, profile_.dumps);
+    activity_.wall_interval = profile_.activity.wall_interval;
     writer_.append(profile_, changed);
   }
 
@@ -61,6 +66,8 @@ class Recorder {
     Profile profile = profile_;
     profile.cpu_samples = samples_;
     profile.code = code_;
+    profile.activity = activity_;
+    profile.dumps = dumps_;
     return profile;
   }
 
@@ -136,6 +143,33 @@ class Recorder {
     return {CompilationId{row}, below(size)};
   }
 
+  void add_activity(ThreadId thread) {
+    ThreadActivity& activity = profile_.activity;
+    const Nanos time(random_());
+    activity.wall_interval = 100ms;
+    activity.wall.push_back(
+        {time, thread, below(2) == 0 ? std::optional(kLastThreadState) : std::nullopt, any_stack()});
+    activity.lock_waits.push_back({time, 2 * time, thread, any_stack(), profile_.frames[any_frame()].function,
+                                   true, thread, any_stack()});
+    activity.events.push_back({time, thread, ThreadEvent::Kind::kRename, any_text()});
+    profile_.dumps.push_back({time,
+                              false,
+                              ThreadDump::Locks::kAll,
+                              {{any_text(),
+                                random_(),
+                                below(9),
+                                5,
+                                true,
+                                true,
+                                true,
+                                0,
+                                kLastThreadState,
+                                true,
+                                time,
+                                any_stack(),
+                                {{LockUse::kLastKind, below(9), random_(), any_text()}}}}});
+  }
+
   void change(std::vector<ThreadId>& changed) {
     const auto any_thread = [this] { return ThreadId{below(profile_.threads.size())}; };
     switch (profile_.threads.size() == 0 ? 0 : below(16)) {
@@ -155,6 +189,9 @@ class Recorder {
       case 4:
         any_stack();
         break;
+      case 5:
+        add_activity(any_thread());
+        break;
       default:
         const Nanos weight = below(8) == 0 ? Nanos(random_()) : 4ms * below(4);
         profile_.cpu_samples.push_back({profile_.totals.duration + Nanos(random_()) - 1s, weight,
@@ -166,6 +203,8 @@ class Recorder {
   Profile profile_;
   std::vector<CpuSample> samples_;
   CodeMap code_;
+  ThreadActivity activity_;
+  std::vector<ThreadDump> dumps_;
   os::Fd file_{memfd_create("recording", MFD_ALLOW_SEALING | MFD_CLOEXEC)};
   RecordingWriter writer_{os::Fd(dup(file_.get())), "test.vmscope"};
 };
@@ -190,6 +229,7 @@ bool same_data(const Profile& left, const Profile& right) {
   }
   return left.origin == right.origin && left.totals == right.totals &&
          left.cpu_samples == right.cpu_samples && left.code == right.code &&
+         left.activity == right.activity && left.dumps == right.dumps &&
          std::ranges::equal(left.threads, right.threads) &&
          same_rows<FunctionId>(left.frames, right.frames, left.frames.function_count()) &&
          same_rows<FrameId>(left.frames, right.frames, left.frames.frame_count());

@@ -140,8 +140,15 @@ public class Blocking {
   private static void virtualThreads() throws Exception {
     for (int i = 0; i < 10; i++) awaitRest(startVirtual("virtual-" + i, Blocking::sleep));
     Object monitor = new Object();
-    awaitRest(startVirtual("virtual-pinned", () -> holding(monitor, () -> Pinning.use())));
+    awaitRest(startVirtual("virtual-pinned", () -> pinAfterYield(monitor, 9)));
     start("behind-virtual", () -> holding(monitor, Blocking::sleep));
+  }
+
+  /** The yield leaves the older of these frames in the heap. */
+  private static void pinAfterYield(Object monitor, int depth) throws Exception {
+    if (depth > 0) pinAfterYield(monitor, depth - 1);
+    Thread.yield();
+    holding(monitor, () -> Pinning.use());
   }
 
   static class Pinning {

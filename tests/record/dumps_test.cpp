@@ -191,7 +191,9 @@ TEST_P(LiveDumps, ListVirtualThreads) {
   const DumpedThread& pinned = named(profile, "virtual-pinned");
   ASSERT_TRUE(pinned.is_virtual && pinned.carrier);
   EXPECT_EQ(pinned.state, ThreadState::kParked);
-  EXPECT_THAT(frames_of(profile, pinned), HasSubstr("Blocking$Pinning.<clinit>"));
+  EXPECT_THAT(frames_of(profile, pinned),
+              testing::MatchesRegex(
+                  "java.lang.VirtualThread.run:.*(Blocking.pinAfterYield:[0-9]+ ){10}.*Pinning.<clinit>.*"));
   EXPECT_THAT(frames_of(profile, profile.dumps[0].threads[*pinned.carrier]),
               testing::Not(HasSubstr("Blocking")));
   EXPECT_EQ(blocker_of(profile, "behind-virtual"), "virtual-pinned");
