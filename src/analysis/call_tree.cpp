@@ -16,16 +16,16 @@ struct Simplified {
   std::vector<StackId> sample_stacks;
 };
 
-std::vector<bool> sampled_stacks(const model::Profile& profile) {
+std::vector<bool> sampled_stacks(const model::Profile& profile, const model::WeightedStacks& samples) {
   std::vector<bool> sampled(profile.stacks.size());
-  for (const model::CpuSample& sample : profile.cpu_samples) sampled[index(sample.stack)] = true;
+  for (const model::WeightedStack& sample : samples.rows) sampled[index(sample.stack)] = true;
   for (uint32_t stack = sampled.size() - 1; stack > 0; --stack) {
     if (sampled[stack]) sampled[index(profile.stacks.parent(StackId{stack}))] = true;
   }
   return sampled;
 }
 
-Simplified simplify(const model::Profile& profile) {
+Simplified simplify(const model::Profile& profile, const model::WeightedStacks& samples) {
   Simplified result;
   Table<FrameId, FrameId> frames;
   for (uint32_t i = 0; i < profile.frames.frame_count(); ++i) {
@@ -34,8 +34,12 @@ Simplified simplify(const model::Profile& profile) {
     frames.add(
         result.frames.intern(model::Frame{.function = function, .kind = profile.frames[FrameId{i}].kind}));
   }
+  // Whether used or not, so that they get the same ids in every tree.
+  for (const std::string_view stand_in :
+       {model::marker::kIncomplete, model::marker::kUnknownStack, model::marker::kUnknownHolder})
+    result.frames.intern_marker(stand_in);
 
-  const std::vector<bool> sampled = sampled_stacks(profile);
+  const std::vector<bool> sampled = sampled_stacks(profile, samples);
   Table<StackId, StackId> stacks(sampled.size());
   for (uint32_t i = 1; i < sampled.size(); ++i) {
     if (!sampled[i]) continue;
@@ -44,11 +48,11 @@ Simplified simplify(const model::Profile& profile) {
         result.stacks.intern(stacks[profile.stacks.parent(stack)], frames[profile.stacks.leaf(stack)]);
   }
 
-  for (const model::CpuSample& sample : profile.cpu_samples) {
+  for (const model::WeightedStack& sample : samples.rows) {
     result.sample_stacks.push_back(
         sample.stack != Stacks::kEmpty
             ? stacks[sample.stack]
-            : result.stacks.intern(Stacks::kEmpty, result.frames.intern_marker(model::marker::kIncomplete)));
+            : result.stacks.intern(Stacks::kEmpty, result.frames.intern_marker(samples.stand_in(sample))));
   }
   return result;
 }
@@ -80,17 +84,17 @@ Table<StackId, NodeId> lay_out(const Simplified& source, CallTree& tree) {
 
 }  // namespace
 
-CallTree build_call_tree(const model::Profile& profile) {
-  const Simplified simplified = simplify(profile);
+CallTree build_call_tree(const model::Profile& profile, const model::WeightedStacks& samples) {
+  const Simplified simplified = simplify(profile, samples);
   CallTree tree;
   for (uint32_t i = 0; i < simplified.frames.function_count(); ++i) {
     tree.methods.add(simplified.frames[model::FunctionId{i}].name);
   }
   const Table<StackId, NodeId> places = lay_out(simplified, tree);
 
-  for (size_t i = 0; i < profile.cpu_samples.size(); ++i) {
+  for (size_t i = 0; i < samples.rows.size(); ++i) {
     const NodeId node = tree.sample_nodes.emplace_back(places[simplified.sample_stacks[i]]);
-    tree.nodes[node].self += profile.cpu_samples[i].weight;
+    tree.nodes[node].self += samples.rows[i].weight;
   }
   for (uint32_t i = tree.nodes.size() - 1; i > 0; --i) {
     CallTree::Node& node = tree.nodes[NodeId{i}];

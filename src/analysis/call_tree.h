@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/profile.h"
+#include "model/weighted_stacks.h"
 
 namespace vmscope::analysis {
 
@@ -11,7 +11,7 @@ namespace vmscope::analysis {
 enum class MethodId : uint32_t {};
 enum class NodeId : uint32_t {};
 
-/// The CPU samples of a profile as a tree of calls. Lines are merged; the kinds of a method's frames are not.
+/// Weighted stacks, or samples, as a tree of calls. Lines are merged; the kinds of a method's frames are not.
 /// Nodes are in pre-order, so a subtree is a range of ids. Stacks without a sample are left out.
 struct CallTree {
   /// Stands for all samples, and is no method.
@@ -26,9 +26,9 @@ struct CallTree {
     Nanos total{};
   };
 
-  model::Table<MethodId, std::string> methods;
+  model::Table<MethodId, std::string> methods;  ///< The same in every tree of one profile.
   model::Table<NodeId, Node> nodes;
-  /// Where each of the profile's CPU samples ends, in their order. One without frames ends in `[incomplete]`.
+  /// Where each sample ends, in their order. One without frames ends in its stand-in.
   std::vector<NodeId> sample_nodes;
 
   template <typename Visit>
@@ -38,6 +38,10 @@ struct CallTree {
   }
 };
 
-CallTree build_call_tree(const model::Profile& profile);
+CallTree build_call_tree(const model::Profile& profile, const model::WeightedStacks& samples);
+
+inline CallTree build_call_tree(const model::Profile& profile) {
+  return build_call_tree(profile, model::cpu_stacks(profile));
+}
 
 }  // namespace vmscope::analysis

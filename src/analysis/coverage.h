@@ -9,6 +9,10 @@ namespace vmscope::analysis {
 /// `part / whole`, or 0 if there is no whole.
 double share(Nanos part, Nanos whole);
 
+/// The most by which chance moves a share of samples, with 95% confidence. `squares` is the sum of the
+/// squares of the samples' own shares, which is 1/n for equal weights.
+double sampling_margin(double squares);
+
 /// How far the CPU samples of a profile can be trusted.
 struct Coverage {
   Nanos process_cpu{};  ///< 0 if unknown.

@@ -1,5 +1,7 @@
 #include "analysis/findings.h"
 
+#include "analysis/dump_report.h"
+
 namespace vmscope::analysis {
 namespace {
 
@@ -32,11 +34,24 @@ bool is_marker(std::string_view name) {
   return name == kIncomplete || name == kTruncated || name == kContinuation || name == kUnknownMethod;
 }
 
+Deadlocks last_deadlocks(const model::Profile& profile) {
+  Deadlocks deadlocks;
+  if (profile.dumps.empty()) return deadlocks;
+  const model::ThreadDump& dump = profile.dumps.back();
+  for (const std::vector<uint32_t>& cycle : find_blocking(profile, dump).deadlocks) {
+    std::vector<std::string>& labels = deadlocks.cycles.emplace_back();
+    for (const uint32_t member : cycle) labels.push_back(thread_label(dump.threads[member]));
+  }
+  return deadlocks;
+}
+
 }  // namespace
 
-std::vector<Finding> find_findings(const CallTree& tree, const std::vector<MethodTime>& hot_methods,
-                                   const Coverage& coverage) {
+std::vector<Finding> find_findings(const model::Profile& profile, const CallTree& tree,
+                                   const std::vector<MethodTime>& hot_methods, const Coverage& coverage) {
   std::vector<Finding> findings;
+  if (Deadlocks found = last_deadlocks(profile); !found.cycles.empty())
+    findings.emplace_back(std::move(found));
   if (coverage.samples < kEnoughSamples) findings.emplace_back(TooFewSamples{});
   if (lost_many(coverage)) findings.emplace_back(LostSamples{});
   if (misses_much(coverage)) findings.emplace_back(UncoveredCpu{});

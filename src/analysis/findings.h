@@ -14,16 +14,22 @@ struct DominantMethod {
   std::vector<MethodId> callers;  ///< As `main_callers` gives them.
 };
 
+/// In the profile's last thread dump.
+struct Deadlocks {
+  std::vector<std::vector<std::string>> cycles;  ///< The labels of each one's threads.
+};
+
 // The figures behind these are in Coverage.
 struct TooFewSamples {};
 struct LostSamples {};
 struct UncoveredCpu {};
 struct BrokenStacks {};
 
-using Finding = std::variant<TooFewSamples, LostSamples, UncoveredCpu, BrokenStacks, DominantMethod>;
+using Finding =
+    std::variant<Deadlocks, TooFewSamples, LostSamples, UncoveredCpu, BrokenStacks, DominantMethod>;
 
-/// What stands out. Doubts about the profile come first, since they qualify the rest.
-std::vector<Finding> find_findings(const CallTree& tree, const std::vector<MethodTime>& hot_methods,
-                                   const Coverage& coverage);
+/// What stands out. Deadlocks come first, then doubts about the samples, since they qualify the rest.
+std::vector<Finding> find_findings(const model::Profile& profile, const CallTree& tree,
+                                   const std::vector<MethodTime>& hot_methods, const Coverage& coverage);
 
 }  // namespace vmscope::analysis

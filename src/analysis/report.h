@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "analysis/findings.h"
+#include "analysis/waiting.h"
 
 namespace vmscope::analysis {
 
@@ -15,7 +16,9 @@ struct Report {
         threads(thread_times(profile, tree)),
         thread_groups(group_threads(profile, tree, threads)),
         coverage(measure_coverage(profile, threads)),
-        findings(find_findings(tree, methods, coverage)) {}
+        wall_groups(analysis::wall_groups(profile)),
+        locks(lock_times(profile)),
+        findings(find_findings(profile, tree, methods, coverage)) {}
   /// The profile must outlive the report.
   explicit Report(model::Profile&&) = delete;
 
@@ -25,6 +28,8 @@ struct Report {
   std::vector<ThreadTime> threads;
   std::vector<ThreadGroup> thread_groups;
   Coverage coverage;
+  std::vector<WallGroup> wall_groups;
+  std::vector<LockTime> locks;
   std::vector<Finding> findings;
 };
 

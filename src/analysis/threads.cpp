@@ -37,28 +37,7 @@ Patterns patterns_of(std::string_view name) {
   return patterns;
 }
 
-std::vector<ThreadGroup> form_groups(const model::Profile& profile, const std::vector<ThreadTime>& threads) {
-  std::vector<std::string_view> names;
-  for (const ThreadTime& time : threads) names.emplace_back(profile.threads[time.thread].name);
-  const std::vector<std::string> patterns = pool_patterns(names);
-
-  std::vector<ThreadGroup> groups;
-  boost::unordered_flat_map<std::pair<model::ThreadKind, std::string>, size_t> positions;
-  for (size_t i = 0; i < threads.size(); ++i) {
-    const model::Thread& thread = profile.threads[threads[i].thread];
-    const std::string& pattern = patterns[i];
-    const auto [position, added] = positions.try_emplace({thread.kind, pattern}, groups.size());
-    if (added) groups.push_back({.name = thread.name, .kind = thread.kind});
-    ThreadGroup& group = groups[position->second];
-    if (group.name != thread.name) group.name = pattern;
-    group.cpu += threads[i].cpu;
-    group.threads.push_back(threads[i].thread);
-  }
-  return groups;
-}
-
-void add_hottest_methods(const model::Profile& profile, const CallTree& tree,
-                         std::vector<ThreadGroup>& groups) {
+void add_cpu_times(const model::Profile& profile, const CallTree& tree, std::vector<ThreadGroup>& groups) {
   Table<ThreadId, ThreadGroup*> group_of(profile.threads.size());
   for (ThreadGroup& group : groups) {
     for (const ThreadId thread : group.threads) group_of[thread] = &group;
@@ -68,7 +47,10 @@ void add_hottest_methods(const model::Profile& profile, const CallTree& tree,
     const model::CpuSample& sample = profile.cpu_samples[i];
     self_times[{group_of[sample.thread], tree.nodes[tree.sample_nodes[i]].method}] += sample.weight;
   }
-  for (const auto& [key, self] : self_times) key.first->hottest_methods.push_back({key.second, self});
+  for (const auto& [key, self] : self_times) {
+    key.first->cpu += self;
+    key.first->hottest_methods.push_back({key.second, self});
+  }
   for (ThreadGroup& group : groups) {
     std::ranges::sort(group.hottest_methods, [&](const ThreadGroup::Method& a, const ThreadGroup::Method& b) {
       return std::tie(b.self, tree.methods[a.method]) < std::tie(a.self, tree.methods[b.method]);
@@ -108,6 +90,25 @@ std::vector<std::string> pool_patterns(const std::vector<std::string_view>& name
   return chosen;
 }
 
+std::vector<ThreadGroup> form_groups(const model::Profile& profile, const std::vector<ThreadId>& threads) {
+  std::vector<std::string_view> names;
+  for (const ThreadId thread : threads) names.emplace_back(profile.threads[thread].name);
+  const std::vector<std::string> patterns = pool_patterns(names);
+
+  std::vector<ThreadGroup> groups;
+  boost::unordered_flat_map<std::pair<model::ThreadKind, std::string>, size_t> positions;
+  for (size_t i = 0; i < threads.size(); ++i) {
+    const model::Thread& thread = profile.threads[threads[i]];
+    const std::string& pattern = patterns[i];
+    const auto [position, added] = positions.try_emplace({thread.kind, pattern}, groups.size());
+    if (added) groups.push_back({.name = thread.name, .kind = thread.kind});
+    ThreadGroup& group = groups[position->second];
+    if (group.name != thread.name) group.name = pattern;
+    group.threads.push_back(threads[i]);
+  }
+  return groups;
+}
+
 std::vector<ThreadTime> thread_times(const model::Profile& profile, const CallTree& tree) {
   const MarkedStacks incomplete(tree, model::marker::kIncomplete);
   const MarkedStacks truncated(tree, model::marker::kTruncated);
@@ -128,8 +129,10 @@ std::vector<ThreadTime> thread_times(const model::Profile& profile, const CallTr
 
 std::vector<ThreadGroup> group_threads(const model::Profile& profile, const CallTree& tree,
                                        const std::vector<ThreadTime>& threads) {
-  std::vector<ThreadGroup> groups = form_groups(profile, threads);
-  add_hottest_methods(profile, tree, groups);
+  std::vector<ThreadId> ids;
+  for (const ThreadTime& time : threads) ids.push_back(time.thread);
+  std::vector<ThreadGroup> groups = form_groups(profile, ids);
+  add_cpu_times(profile, tree, groups);
   std::ranges::stable_sort(groups, std::greater(), &ThreadGroup::cpu);
   return groups;
 }

@@ -37,6 +37,10 @@ struct ThreadGroup {
   std::vector<Method> hottest_methods;   ///< At most three, by falling self time.
 };
 
+/// Groups and their members keep the order of `threads`. Leaves the times and methods empty.
+std::vector<ThreadGroup> form_groups(const model::Profile& profile,
+                                     const std::vector<model::ThreadId>& threads);
+
 /// By falling CPU time.
 std::vector<ThreadGroup> group_threads(const model::Profile& profile, const CallTree& tree,
                                        const std::vector<ThreadTime>& threads);

@@ -22,6 +22,7 @@ Command add_report(CLI::App& app);
 Command add_threads(CLI::App& app);
 Command add_jit(CLI::App& app);
 Command add_asm(CLI::App& app);
+Command add_events(CLI::App& app);
 Command add_export(CLI::App& app);
 Command add_hsdis(CLI::App& app);
 

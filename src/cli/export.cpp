@@ -1,9 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <map>
 #include <memory>
 
+#include "analysis/event_stacks.h"
 #include "cli/commands.h"
+#include "cli/missing_event.h"
 #include "cli/output.h"
 #include "cli/source.h"
 #include "formats/collapsed/writer.h"
@@ -17,18 +20,33 @@ namespace {
 struct ExportOptions {
   SourceOptions source;
   std::string format;
+  std::string event = "cpu";
   formats::CollapsedOptions collapsed{.printable = views::printable};
   std::string output = "-";
 };
 
-void export_collapsed(const model::Profile& profile, const formats::CollapsedOptions& options,
-                      Output& output) {
-  if (profile.cpu_samples.empty()) tell("Note: The source has no CPU samples.");
-  if (profile.totals.lost_samples > 0) {
-    tell(fmt::format("Note: The recording lost {}.",
-                     views::format_count(profile.totals.lost_samples, "sample")));
+const std::map<std::string, analysis::StackEvent> kExportedEvents = {
+    {"cpu", analysis::StackEvent::kCpu},
+    {"wall", analysis::StackEvent::kWall},
+    {"lock", analysis::StackEvent::kLock},
+    {"lock-holder", analysis::StackEvent::kLockHolder}};
+
+void export_collapsed(const model::Profile& profile, const ExportOptions& options, Output& output) {
+  const analysis::StackEvent event = kExportedEvents.at(options.event);
+  const std::string recorded = event == analysis::StackEvent::kLockHolder ? "lock" : options.event;
+  const auto stacks = analysis::event_stacks(profile, event);
+  if (!stacks) throw missing_event(recorded);
+  if (event != analysis::StackEvent::kCpu) {
+    if (stacks->rows.empty()) tell(fmt::format("Note: The source has no {} time.", recorded));
+  } else {
+    if (stacks->rows.empty()) tell("Note: The source has no CPU samples.");
+    if (profile.totals.lost_samples > 0) {
+      tell(fmt::format("Note: The recording lost {}.",
+                       views::format_count(profile.totals.lost_samples, "sample")));
+    }
   }
-  formats::write_collapsed(profile, options, [&](std::string_view chunk) { output.write(chunk); });
+  formats::write_collapsed(profile, *stacks, options.collapsed,
+                           [&](std::string_view chunk) { output.write(chunk); });
 }
 
 void export_perf_map(const model::Profile& profile, Output& output) {
@@ -55,7 +73,7 @@ int run_export(const CLI::App& command, const ExportOptions& options) {
   if (is_perf_map) {
     export_perf_map(profile, output);
   } else {
-    export_collapsed(profile, options.collapsed, output);
+    export_collapsed(profile, options, output);
   }
   output.finish();
   if (!output.is_standard_output()) tell(fmt::format("Wrote {}", options.output));
@@ -72,8 +90,8 @@ Command add_export(CLI::App& app) {
       ->required()
       ->check(CLI::IsMember({"collapsed", "perf-map"}))
       ->type_name("FORMAT");
-  command->add_option("--event", "The samples to write (default: cpu)")
-      ->check(CLI::IsMember({"cpu"}))
+  command->add_option("--event", options->event, "The samples to write (default: cpu)")
+      ->check(CLI::IsMember(kExportedEvents))
       ->type_name("EVENT");
   command->add_flag("--threads", options->collapsed.threads, "Start each stack with its thread's name");
   command->add_flag("--lines", options->collapsed.lines, "Add line numbers to frames");

@@ -44,7 +44,7 @@ int run_report(const ReportOptions& options) {
 
 Command add_report(CLI::App& app) {
   const auto options = std::make_shared<ReportOptions>();
-  CLI::App* command = app.add_subcommand("report", "Show where the CPU time went");
+  CLI::App* command = app.add_subcommand("report", "Show where the time went");
   add_source(*command, options->source);
   CLI::Option* json = command->add_flag("--json", options->json, "Print JSON");
   CLI::Option* page =

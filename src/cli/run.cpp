@@ -31,8 +31,8 @@ int parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", "vmscope " VMSCOPE_VERSION, "Print the version and exit");
   app.require_subcommand(0, 1);
 
-  const std::array commands{add_ps(app),  add_record(app), add_report(app), add_threads(app),
-                            add_jit(app), add_asm(app),    add_export(app), add_hsdis(app)};
+  const std::array commands{add_ps(app),  add_record(app), add_report(app), add_threads(app), add_jit(app),
+                            add_asm(app), add_events(app), add_export(app), add_hsdis(app)};
   // Set after the commands are added, or they would inherit it.
   app.footer("To start: `vmscope ps`, `vmscope record PID`, Ctrl-C, `vmscope report`.");
   try {

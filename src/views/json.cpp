@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "views/threads/activity.h"
 #include "views/wording.h"
 
 namespace vmscope::views {
@@ -13,6 +14,10 @@ using Json = nlohmann::ordered_json;
 Json event_counts(const model::Profile& profile) {
   Json counts = {{"cpu", profile.cpu_samples.size()}};
   if (profile.code.setup) counts["jit"] = profile.code.compilations.size();
+  const model::ThreadActivity& activity = profile.activity;
+  if (activity.wall_interval) counts["wall"] = activity.wall.size();
+  if (activity.lock_interval) counts["lock"] = activity.lock_waits.size();
+  if (activity.has_thread_events) counts["thread"] = activity.events.size();
   return counts;
 }
 
@@ -79,23 +84,27 @@ std::string seconds_or_null(std::optional<Nanos> time) {
 std::string json_report(const analysis::Report& report) {
   const model::Origin& origin = report.profile.origin;
   const analysis::Coverage& coverage = report.coverage;
-  const Json json = {{"program", origin.program},
-                     {"pid", origin.pid},
-                     {"host", origin.host},
-                     {"runtime", origin.runtime},
-                     {"engine", origin.engine},
-                     {"interval_s", seconds(origin.cpu_interval)},
-                     {"duration_s", seconds(report.profile.totals.duration)},
-                     {"process_cpu_s", seconds(coverage.process_cpu)},
-                     {"sampled_cpu_s", seconds(coverage.sampled_cpu)},
-                     {"events", event_counts(report.profile)},
-                     {"lost_samples", coverage.lost_samples},
-                     {"incomplete_stacks", coverage.incomplete_stacks},
-                     {"truncated_stacks", coverage.truncated_stacks},
-                     {"notes", report.profile.notes},
-                     {"findings", findings(report)},
-                     {"methods", methods(report)},
-                     {"threads", threads(report)}};
+  Json json = {{"program", origin.program},
+               {"pid", origin.pid},
+               {"host", origin.host},
+               {"runtime", origin.runtime},
+               {"engine", origin.engine},
+               {"interval_s", seconds(origin.cpu_interval)},
+               {"duration_s", seconds(report.profile.totals.duration)},
+               {"process_cpu_s", seconds(coverage.process_cpu)},
+               {"sampled_cpu_s", seconds(coverage.sampled_cpu)},
+               {"events", event_counts(report.profile)},
+               {"lost_samples", coverage.lost_samples},
+               {"incomplete_stacks", coverage.incomplete_stacks},
+               {"truncated_stacks", coverage.truncated_stacks},
+               {"notes", report.profile.notes},
+               {"findings", findings(report)},
+               {"methods", methods(report)},
+               {"threads", threads(report)}};
+  const model::ThreadActivity& activity = report.profile.activity;
+  if (const auto interval = analysis::look_interval(activity)) json["wall_interval_s"] = seconds(*interval);
+  if (activity.wall_interval) json["wall"] = wall_json(report);
+  if (activity.lock_interval) json["locks"] = locks_json(report);
   return json_text(json);
 }
 

@@ -49,6 +49,7 @@ void Lines::paragraph(std::string lead, std::string_view text, fmt::text_style s
 
 void Lines::add(std::string_view lead, fmt::text_style lead_style, std::string_view text,
                 fmt::text_style text_style) {
+  if (listener_) return listener_(lead, text, text_style);
   append(lead, lead_style);
   append(terminal_.width ? elide(text, room(*terminal_.width, lead)) : text, text_style);
   text_ += '\n';

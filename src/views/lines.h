@@ -2,6 +2,7 @@
 
 #include <fmt/color.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -24,7 +25,11 @@ constexpr fmt::text_style kAlert = fmt::emphasis::bold | fmt::fg(fmt::terminal_c
 /// Collects lines that fit the terminal. Each has an ASCII lead of fixed width, then printable text.
 class Lines {
  public:
+  using Listener = std::function<void(std::string_view lead, std::string_view text, fmt::text_style style)>;
+
   explicit Lines(const Terminal& terminal) : terminal_(terminal) {}
+  /// Hands each row to `listener`, for a medium that is no terminal.
+  explicit Lines(Listener listener) : listener_(std::move(listener)) {}
 
   void row(std::string_view lead, std::string_view text, fmt::text_style style = kPlain);
   /// A row whose lead has a style of its own.
@@ -39,6 +44,7 @@ class Lines {
   void append(std::string_view text, fmt::text_style style);
 
   Terminal terminal_;
+  Listener listener_;
   std::string text_;
 };
 

@@ -5,6 +5,7 @@
 #include "views/page_block.h"
 #include "views/page_code.h"
 #include "views/page_data.h"
+#include "views/page_threads.h"
 
 // The assembler copies in what esbuild made of web/. See cmake/web.cmake.
 asm(".pushsection .rodata\n"
@@ -34,6 +35,7 @@ constexpr std::string_view kTemplate = R"(<!doctype html>
 <noscript>This vmscope report needs JavaScript.</noscript>
 <script id="summary" type="application/gzip">{summary}</script>
 <script id="tree" type="application/gzip">{tree}</script>
+<script id="threads" type="application/gzip">{threads}</script>
 <script id="compilations" type="application/gzip">{compilations}</script>
 <script id="listings" type="application/gzip">{listings}</script>
 <script type="module">{script}</script>
@@ -45,9 +47,10 @@ constexpr std::string_view kTemplate = R"(<!doctype html>
 
 std::string html_page(const analysis::Report& report, const PageOptions& options) {
   const CodeBlocks code = page_code(report, options);
+  const PageData data = page_data(report);
   return fmt::format(kTemplate, fmt::arg("style", &kStyle[0]), fmt::arg("script", &kScript[0]),
-                     fmt::arg("summary", page_block(page_summary(report))),
-                     fmt::arg("tree", page_block(page_tree(report))),
+                     fmt::arg("summary", page_block(data.summary)), fmt::arg("tree", page_block(data.trees)),
+                     fmt::arg("threads", page_block(page_threads(report))),
                      fmt::arg("compilations", code.compilations), fmt::arg("listings", code.listings));
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "views/text.h"
+#include "views/threads/activity.h"
 #include "views/wording.h"
 
 namespace vmscope::views {
@@ -113,6 +114,8 @@ std::string terminal_report(const Report& report, const Terminal& terminal) {
     add_methods_by_total(report, lines);
     add_threads(report, lines);
   }
+  add_wall_time(report, lines);
+  add_lock_time(report, lines);
   return lines.take();
 }
 

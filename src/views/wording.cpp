@@ -50,9 +50,32 @@ std::string samples_text(const Coverage& coverage) {
   return text;
 }
 
+std::string looks_text(Nanos interval, Nanos duration) {
+  const double margin = analysis::sampling_margin(std::min(share(interval, duration), 1.0));
+  std::string text = fmt::format("wall and lock times come from a look at all threads about every {}",
+                                 format_duration(interval));
+  if (margin >= kMarginWorthStating)
+    text += fmt::format("; one thread's may be off by about {} (95% confidence)",
+                        format_duration(std::chrono::duration_cast<Nanos>(margin * duration)));
+  return text;
+}
+
 struct Describe {
   const analysis::CallTree& tree;
   const Coverage& coverage;
+
+  FindingText operator()(const analysis::Deadlocks& finding) const {
+    constexpr size_t kNamed = 4;
+    const std::vector<std::string>& first = finding.cycles.front();
+    std::vector<std::string> names;
+    for (size_t i = 0; i < std::min(first.size(), kNamed); ++i) names.push_back(printable(first[i]));
+    if (first.size() > kNamed) names.push_back(format_count(first.size() - kNamed) + " more");
+    return {fmt::format("The last thread dump has {}", format_count(finding.cycles.size(), "deadlock")),
+            fmt::format("{} wait for each other's locks: {}.",
+                        finding.cycles.size() > 1 ? "In the first, these threads" : "These threads",
+                        fmt::join(names, ", ")),
+            "`vmscope threads FILE` shows the locks and the stacks."};
+  }
 
   FindingText operator()(analysis::TooFewSamples /*finding*/) const {
     const std::string advice = "Record for longer or under load, or sample more often, as with -i 1ms.";
@@ -127,6 +150,8 @@ std::vector<Fact> facts(const analysis::Report& report) {
   if (coverage.samples > 0 && coverage.margin >= kMarginWorthStating) {
     result.push_back({"Precision", margin_text(coverage)});
   }
+  if (const auto interval = analysis::look_interval(profile.activity))
+    result.push_back({"Waiting", looks_text(*interval, profile.totals.duration)});
   for (const std::string& note : profile.notes) result.push_back({"Note", printable(note)});
   return result;
 }

@@ -5,6 +5,8 @@
 
 #include <set>
 
+#include "analysis/lanes.h"
+#include "support/contended_shop.h"
 #include "support/random_samples.h"
 
 namespace vmscope::analysis {
@@ -199,6 +201,33 @@ TEST(Findings, NameADominantMethodWithTheCallersOfMostOfItsTime) {
 TEST(Findings, BlameNeitherChanceNorAMarker) {
   EXPECT_FALSE(finds<DominantMethod>(sketch({{"main", {"a"}, 10ms, 3}, {"main", {"b"}, 10ms, 2}})));
   EXPECT_FALSE(finds<DominantMethod>(sketch({{"main", {}, 10ms, 1000}})));
+}
+
+TEST(Lanes, KeepEachStatesTimeWhenTheyMergeToFitTheLimits) {
+  model::Profile profile = test::contended_shop();
+  const model::ThreadId flicker = profile.threads.add({.name = "flicker"});
+  for (Nanos time{}; time < 10s; time += 40ms) {
+    profile.activity.wall.push_back({time, flicker, model::ThreadState::kRunning});
+    profile.activity.wall.push_back({time + 10ms, flicker, model::ThreadState::kSleeping});
+  }
+  const std::vector<WallGroup> groups = wall_groups(profile);
+  EXPECT_EQ(thread_lanes(profile, groups).lanes[2].spans.size(), 500);
+
+  const Lanes lanes = thread_lanes(profile, groups, {.lanes = 4, .spans = 40});
+  EXPECT_EQ(lanes.left_out, 3);
+  EXPECT_EQ(lanes.resolution, 400ms);
+  ASSERT_EQ(lanes.lanes[2].spans.size(), 25);
+  for (const Lane::Span& span : lanes.lanes[2].spans)
+    EXPECT_EQ(span.states, (StateTimes{0ms, 100ms, 0ms, 0ms, 0ms, 0ms, 300ms}));
+  EXPECT_EQ(lanes.lanes[3].spans.size(), 2);
+  EXPECT_EQ(lanes.lanes[3].end, 8s);
+}
+
+TEST(WallGroups, CountAThreadThatIsStuckOnALockAsNotIdle) {
+  model::Profile profile = test::contended_shop(1);
+  EXPECT_TRUE(wall_groups(profile).back().is_idle);
+  profile.activity.lock_waits.push_back({.duration = 10s, .thread = model::ThreadId{3}});
+  EXPECT_FALSE(wall_groups(profile).back().is_idle);
 }
 
 }  // namespace

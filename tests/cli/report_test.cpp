@@ -4,10 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include <filesystem>
+#include <sstream>
 
 #include "formats/recording/writer.h"
 #include "support/child.h"
-#include "support/sketch.h"
+#include "support/contended_shop.h"
 #include "support/temp_dir.h"
 
 namespace vmscope {
@@ -62,7 +63,7 @@ TEST_F(Program, RejectsWrongUsageWithStatusTwo) {
   expect_failure("report shop.vmscope -d 1s", 2, "only to a pid");
   expect_failure("export", 2, "--format");
   expect_failure("export --format svg", 2, "collapsed");
-  expect_failure("export --format collapsed --event wall", 2, "cpu");
+  expect_failure("export --format collapsed --event heat", 2, "lock-holder");
 }
 
 TEST_F(Program, ChecksDurations) {
@@ -115,6 +116,40 @@ TEST_F(Program, ExportsHostileNamesAsTextAndPassesOnNotes) {
   const Result result = vmscope("export odd.vmscope --format collapsed --event cpu --threads");
   EXPECT_EQ(result.out, "[a\\nb];c_d\\x1b;é 1\n");
   EXPECT_THAT(result.err, HasSubstr("Something is missing."));
+}
+
+TEST_F(Program, ExportsWallTimeAndLockWaits) {
+  save("busy.vmscope", test::contended_shop(0));
+  const std::string command = "export busy.vmscope --format collapsed --event ";
+  EXPECT_EQ(vmscope(command + "wall").out,
+            "[unknown stack] 10\n"
+            "run;Cache.get 100\n"
+            "run;Cache.load 20\n"
+            "run;Cache.load;java.lang.Thread.sleep 60\n"
+            "run;java.net.Socket.read;sun.nio.ch.Net.poll 40\n"
+            "run;java.util.concurrent.Semaphore.acquire;jdk.internal.misc.Unsafe.park 10\n");
+  EXPECT_THAT(vmscope(command + "lock --threads").out,
+              StartsWith("[worker-1];run;Cache.get 6000000000\n[worker-2];run;Cache.get 4000000000\n"));
+  EXPECT_EQ(vmscope(command + "lock-holder --threads").out,
+            "[loader];[unknown stack] 1000000000\n"
+            "[loader];run;Cache.load;java.lang.Thread.sleep 9000000000\n"
+            "[unknown holder] 1000000000\n");
+  expect_failure("export shop.vmscope --format collapsed --event lock-holder", 1, "record -e cpu,lock");
+}
+
+TEST_F(Program, ListsEventsInOrderOfTime) {
+  save("busy.vmscope", test::contended_shop(0));
+  EXPECT_THAT(vmscope("events -e lock,thread busy.vmscope").out,
+              StartsWith("   2.000000  lock           [worker-1] 6 s for monitor Cache at Cache.get:20, held "
+                         "by [loader] at Cache.load:12 in java.lang.Thread.sleep\n"
+                         "   4.000000  thread_start   [worker-2] named worker-2\n"));
+  std::istringstream lines(vmscope("events busy.vmscope --json").out);
+  std::vector<nlohmann::json> events;
+  for (std::string line; std::getline(lines, line);) events.push_back(nlohmann::json::parse(line));
+  ASSERT_EQ(events.size(), 200 + 8 + 4 + 2);
+  EXPECT_EQ(events.back(), R"({"time_s": 9, "thread": "worker-2", "tid": 0, "event": "wall", "duration_s": 1,
+      "state": "running", "stack": []})"_json);
+  expect_failure("events shop.vmscope -e thread", 1, "record -e cpu,thread");
 }
 
 TEST_F(Program, ReplacesAnOutputFileOnlyOnSuccess) {

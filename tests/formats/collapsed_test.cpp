@@ -16,7 +16,8 @@ using test::sketch;
 std::string collapsed(const model::Profile& profile, CollapsedOptions options = {}) {
   options.printable = [](std::string_view name) { return std::string(name); };
   std::string text;
-  write_collapsed(profile, options, [&](std::string_view chunk) { text += chunk; });
+  write_collapsed(profile, model::cpu_stacks(profile), options,
+                  [&](std::string_view chunk) { text += chunk; });
   return text;
 }
 

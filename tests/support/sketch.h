@@ -29,6 +29,16 @@ inline SketchFrame marker_frame(std::string_view name) {
   return {std::string(name), model::FrameKind::kMarker};
 }
 
+inline model::StackId sketch_stack(model::Profile& profile, const std::vector<SketchFrame>& root_first) {
+  model::StackId stack = model::Stacks::kEmpty;
+  for (const SketchFrame& frame : root_first) {
+    const model::FunctionId function = profile.frames.intern(model::Function{.name = frame.name});
+    stack =
+        profile.stacks.intern(stack, profile.frames.intern(model::Frame{function, frame.line, frame.kind}));
+  }
+  return stack;
+}
+
 /// A profile of 1 s with an interval of 10 ms, one thread for each name, and samples that cover all its CPU
 /// time.
 inline model::Profile sketch(const std::vector<SketchSample>& samples) {
@@ -44,12 +54,7 @@ inline model::Profile sketch(const std::vector<SketchSample>& samples) {
   for (const SketchSample& sample : samples) {
     if (!threads.contains(sample.thread))
       threads[sample.thread] = profile.threads.add({.name = sample.thread});
-    model::StackId stack = model::Stacks::kEmpty;
-    for (const SketchFrame& frame : sample.root_first) {
-      const model::FunctionId function = profile.frames.intern(model::Function{.name = frame.name});
-      stack =
-          profile.stacks.intern(stack, profile.frames.intern(model::Frame{function, frame.line, frame.kind}));
-    }
+    const model::StackId stack = sketch_stack(profile, sample.root_first);
     profile.cpu_samples.insert(profile.cpu_samples.end(), sample.repeats,
                                {.weight = sample.weight, .thread = threads[sample.thread], .stack = stack});
     profile.totals.process_cpu += sample.weight * sample.repeats;

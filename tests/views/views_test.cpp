@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "support/sketch.h"
+#include "support/contended_shop.h"
 #include "views/json.h"
 #include "views/page.h"
 #include "views/terminal.h"
@@ -147,6 +147,57 @@ TEST(TerminalReport, SaysWhenThereIsNothing) {
   const std::string text = terminal_report(Report(profile), {});
   EXPECT_THAT(text, HasSubstr("No CPU samples"));
   EXPECT_THAT(text, Not(HasSubstr("%")));
+}
+
+TEST(TerminalReport, ShowsWallTimeAndLocksAndFoldsIdleThreads) {
+  const model::Profile profile = test::contended_shop(2000);
+  const std::string text = terminal_report(Report(profile), {});
+  EXPECT_THAT(text, HasSubstr("off by about 980 ms"));
+  EXPECT_EQ(text.substr(text.find("Wall time")), R"(Wall time (summed over a group's threads)
+         Time   Share  Thread, and where it did not run
+         16 s          worker-* (2 threads): 62.5% blocked, 25.0% native, 6.2% running, 6.2% parked
+         10 s   62.5%    blocked  Cache.get:20
+          4 s   25.0%    native   run in java.net.Socket.read
+          1 s    6.2%    parked   run in java.util.concurrent.Semaphore.acquire
+          8 s          loader: 75.0% sleeping, 25.0% running
+          6 s   75.0%    sleeping Cache.load:12 in java.lang.Thread.sleep
+  Idle, always seen in the same wait: idle-* (2,000 threads).
+
+Locks (time waited, summed over the waiters)
+         Time   Share  Class of lock, who waited, and what the holder was doing
+         10 s          monitor Cache: 2 threads waited
+         10 s  100.0%    waiter worker-*: Cache.get:20
+          9 s   90.0%    holder loader: Cache.load:12 in java.lang.Thread.sleep
+          1 s   10.0%    holder loader: [unknown stack]
+          1 s          Semaphore: 1 thread waited
+          1 s  100.0%    waiter worker-2: run in java.util.concurrent.Semaphore.acquire
+          1 s  100.0%    holder unknown: the lock records none, or was changing hands
+)");
+}
+
+TEST(TerminalReport, NamesOnlyTheLastDumpsDeadlockAndNoLocksIfNobodyWaited) {
+  model::Profile profile = test::contended_shop();
+  profile.activity.lock_waits.clear();
+  test::add_deadlock(profile, "teller", "auditor\n");
+  EXPECT_THAT(terminal_report(Report(profile), {}),
+              testing::AllOf(HasSubstr("has 1 deadlock"), HasSubstr("teller, auditor\\n."),
+                             HasSubstr("`vmscope threads FILE`"), Not(HasSubstr("Locks"))));
+  profile.dumps.emplace_back();
+  EXPECT_THAT(terminal_report(Report(profile), {}), Not(HasSubstr("deadlock")));
+}
+
+TEST(JsonReport, HasWallTimeAndLocks) {
+  const model::Profile profile = test::contended_shop();
+  const nlohmann::json json = nlohmann::json::parse(json_report(Report(profile)));
+  EXPECT_EQ(json["events"], R"({"cpu": 200, "wall": 12, "lock": 4, "thread": 2})"_json);
+  EXPECT_EQ(json["wall"][2], R"({"name": "idle-*", "threads": 3, "idle": true, "time_s": 30,
+      "states": {"parked_s": 30}, "waits": [{"time_s": 30, "method": "java.util.concurrent.DelayQueue.take",
+      "line": null, "callee": "java.util.concurrent.locks.LockSupport.park", "state": "parked"}]})"_json);
+  EXPECT_EQ(json["locks"][0], R"({"class": "Cache", "monitor": true, "waited_s": 10, "threads": 2,
+      "waiters": [{"time_s": 10, "method": "Cache.get", "line": 20, "callee": null, "thread": "worker-*"}],
+      "holders": [
+        {"time_s": 9, "method": "Cache.load", "line": 12, "callee": "java.lang.Thread.sleep", "thread": "loader"},
+        {"time_s": 1, "method": null, "line": null, "callee": null, "thread": "loader"}]})"_json);
 }
 
 TEST(JsonReport, HasTheDocumentedKeys) {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "compiled_cart.h"
+#include "support/contended_shop.h"
 #include "views/json.h"
 #include "views/page.h"
 
@@ -26,6 +27,12 @@ model::Profile shop() {
   });
   profile.origin.program = hostile;
   profile.notes = {"The file is cut off."};
+  return profile;
+}
+
+model::Profile threads() {
+  model::Profile profile = test::contended_shop(2000);
+  test::add_deadlock(profile, "teller", test::kHostileText);
   return profile;
 }
 
@@ -76,7 +83,7 @@ bool write(const std::string& name, const model::Profile& profile, const views::
 int main() {
   using namespace vmscope;
   const bool written = write("shop", shop()) && write("deep", deep()) && write("large", large()) &&
-                       write("empty", test::sketch({})) &&
+                       write("threads", threads()) && write("empty", test::sketch({})) &&
                        write("cart", test::compiled_cart(), {.source = source_line}) &&
                        write("cart_lean", test::compiled_cart(), {.code_budget = 1});
   return written ? 0 : 1;

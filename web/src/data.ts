@@ -1,10 +1,23 @@
 // Reads what src/views/page_data.h describes.
 
+import type { EVENTS } from "./events";
+import { type PackedLane, type Threads, unpackThreads } from "./threads/data";
+
 export interface ThreadGroup {
   title: string;
   kind: "application" | "compiler" | "gc" | "vm" | "native";
-  /** By falling CPU time. */
+  /** By falling time. */
   threads: number[];
+}
+
+/** One event's time in stacks. */
+export interface Graph {
+  event: keyof typeof EVENTS;
+  threadGroups: ThreadGroup[];
+  /** States or classes of locks, by falling time. */
+  categories: { id: number; label: string }[];
+  idleThreads: number[];
+  tree: CallTree;
 }
 
 export interface Summary {
@@ -13,8 +26,7 @@ export interface Summary {
   findings: { title: string; evidence: string; advice: string }[];
   methods: string[];
   threadNames: string[];
-  /** By falling CPU time. */
-  threadGroups: ThreadGroup[];
+  graphs: Omit<Graph, "tree">[];
 }
 
 /** Columns that are indexed by node. Nodes are in pre-order; node 0 is the root, and is no method. */
@@ -24,13 +36,14 @@ export interface CallTree {
   end: Uint32Array;
   method: Uint32Array;
   kind: Uint8Array;
-  /** The self time of one thread in one node. */
-  leaves: { node: Uint32Array; thread: Uint32Array; nanos: Float64Array };
+  /** The self time of one thread in one node and category. An unknown thread comes after all named ones. */
+  leaves: { node: Uint32Array; thread: Uint32Array; category: Uint32Array; nanos: Float64Array };
 }
 
 export interface Report {
   summary: Summary;
-  tree: CallTree;
+  graphs: Graph[];
+  threads: Threads;
 }
 
 const KINDS_PER_METHOD = 16;
@@ -91,14 +104,21 @@ function readLeaves(reader: NumberReader): CallTree["leaves"] {
   return {
     node: new Uint32Array(count).map(() => (previous += reader.next())),
     thread: new Uint32Array(count).map(() => reader.next()),
+    category: new Uint32Array(count).map(() => reader.next()),
     nanos: new Float64Array(count).map(() => reader.next()),
   };
+}
+
+function readTree(reader: NumberReader): CallTree {
+  const shape = readShape(reader);
+  const frames = readFrames(reader, shape.parent.length);
+  return { ...shape, ...frames, leaves: readLeaves(reader) };
 }
 
 export async function loadReport(): Promise<Report> {
   const summary = (await unpack("summary").json()) as Summary;
   const reader = new NumberReader(new Uint8Array(await unpack("tree").arrayBuffer()));
-  const shape = readShape(reader);
-  const frames = readFrames(reader, shape.parent.length);
-  return { summary, tree: { ...shape, ...frames, leaves: readLeaves(reader) } };
+  const graphs = summary.graphs.map((graph) => ({ ...graph, tree: readTree(reader) }));
+  const threads = unpackThreads((await unpack("threads").json()) as Threads<PackedLane>);
+  return { summary, graphs, threads };
 }

@@ -1,33 +1,48 @@
+import type { RenderableProps } from "preact";
+
 import { type Flame, flameName } from "./flame";
 import { formatPercent, formatTime } from "./format";
+import { FRAME_KINDS } from "./kinds";
 import { ROW_HEIGHT } from "./layout";
-import { KindLabel } from "./legend";
+import { Swatched } from "./legend";
 import type { Viewport } from "./paint";
 
 const GAP = 8;
 
-interface Props {
-  flame: Flame;
-  /** The time of the selected threads. */
-  whole: number;
-  methods: string[];
-  inverted: boolean;
-  /** A point on the upper edge of the box, within the viewport. */
+/** A point on the upper edge of a row, within the viewport. */
+interface Anchor {
   x: number;
   y: number;
   viewport: Viewport;
 }
 
-/** The tooltip of a box. It opens towards the middle of the viewport, where there is room. */
-export function Details({ flame, whole, methods, inverted, x, y, viewport: { width, height } }: Props) {
+/** Opens towards the middle of the viewport, where there is room. */
+export function Tooltip({ x, y, viewport: { width, height }, children }: RenderableProps<Anchor>) {
   const place = {
     ...(x < width / 2 ? { left: x + GAP } : { right: width - x + GAP }),
     ...(y < height / 2 ? { top: y + ROW_HEIGHT + GAP } : { bottom: height - y + GAP }),
   };
+  return (
+    <div class="details" role="tooltip" style={place}>
+      {children}
+    </div>
+  );
+}
+
+interface Props extends Anchor {
+  flame: Flame;
+  /** The time of the selected threads. */
+  whole: number;
+  methods: string[];
+  inverted: boolean;
+}
+
+/** The tooltip of a box. */
+export function Details({ flame, whole, methods, inverted, ...anchor }: Props) {
   const invertedLabel = flame.depth === 1 ? "Self" : "Through here";
   const kinds = flame.kinds.map((nanos, kind) => ({ nanos, kind })).filter(({ nanos }) => nanos > 0);
   return (
-    <div class="details" role="tooltip" style={place}>
+    <Tooltip {...anchor}>
       <strong>{flameName(flame, methods)}</strong>
       <dl>
         <dt>{inverted && flame.parent ? invertedLabel : "Total"}</dt>
@@ -43,9 +58,9 @@ export function Details({ flame, whole, methods, inverted, x, y, viewport: { wid
         {kinds
           .sort((a, b) => b.nanos - a.nanos)
           .map(({ nanos, kind }) => (
-            <KindLabel key={kind} kind={kind} share={formatPercent(nanos, flame.nanos)} />
+            <Swatched key={kind} {...FRAME_KINDS[kind]} share={formatPercent(nanos, flame.nanos)} />
           ))}
       </ul>
-    </div>
+    </Tooltip>
   );
 }

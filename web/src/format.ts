@@ -8,6 +8,12 @@ export function formatDuration(nanos: number): string {
   return `${Math.round(nanos / 1e9).toLocaleString("en")} s`;
 }
 
+/** A time since the start of the recording, with the decimals that tell steps of `step` apart. */
+export function formatInstant(nanos: number, step = 1e6): string {
+  const digits = Math.max(9 - Math.floor(Math.log10(step)), 0);
+  return `${(nanos / 1e9).toFixed(digits)} s`;
+}
+
 /** Only none gives `0.0%`, and only the whole `100.0%`. */
 export function formatPercent(part: number, whole: number): string {
   const share = whole > 0 ? part / whole : 0;

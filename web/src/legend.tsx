@@ -1,7 +1,7 @@
 import { FRAME_KINDS } from "./kinds";
 
-export function KindLabel({ kind, share }: { kind: number; share?: string }) {
-  const { label, colour } = FRAME_KINDS[kind];
+/** `colour` names a CSS variable. */
+export function Swatched({ label, colour, share }: { label: string; colour: string; share?: string }) {
   return (
     <li>
       <span class="swatch" style={{ background: `var(${colour})` }} />
@@ -14,8 +14,8 @@ export function Legend() {
   return (
     <footer>
       <ul class="kinds" aria-label="Frame kinds">
-        {FRAME_KINDS.map((_, kind) => (
-          <KindLabel key={kind} kind={kind} />
+        {FRAME_KINDS.map((kind) => (
+          <Swatched key={kind.label} {...kind} />
         ))}
       </ul>
       <p>

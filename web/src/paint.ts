@@ -35,8 +35,6 @@ class Painter {
     private readonly scene: Scene,
   ) {
     this.style = getComputedStyle(context.canvas);
-    context.font = `12px ${this.style.fontFamily}`;
-    context.textBaseline = "middle";
   }
 
   box({ flame, x, width, slivers }: Box, y: number): void {
@@ -100,12 +98,22 @@ class Painter {
   }
 }
 
-export function paint(canvas: HTMLCanvasElement, scene: Scene, { top, width, height }: Viewport): void {
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
+/** Fits the canvas to the viewport, and returns a context that counts in CSS pixels and has the font. */
+export function cleared(canvas: HTMLCanvasElement, viewport: Viewport): CanvasRenderingContext2D | null {
+  canvas.width = Math.round(viewport.width * devicePixelRatio);
+  canvas.height = Math.round(viewport.height * devicePixelRatio);
   const context = canvas.getContext("2d");
-  if (!context) return;
+  if (!context) return null;
   context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
+  context.textBaseline = "middle";
+  return context;
+}
+
+export function paint(canvas: HTMLCanvasElement, scene: Scene, viewport: Viewport): void {
+  const { top, height } = viewport;
+  const context = cleared(canvas, viewport);
+  if (!context) return;
   const painter = new Painter(context, scene);
   const first = Math.max(Math.floor(top / ROW_HEIGHT) - 1, 0);
   for (const row of scene.rows.slice(first, Math.ceil((top + height) / ROW_HEIGHT))) {

@@ -9,14 +9,15 @@ export interface Selection {
   totals: Float64Array;
 }
 
-/** Without `threads`, selects them all. */
-export function select(tree: CallTree, threads?: ReadonlySet<number>): Selection {
+/** Without `threads` or `category`, selects them all. */
+export function select(tree: CallTree, threads?: ReadonlySet<number>, category?: number): Selection {
   const { node, thread, nanos } = tree.leaves;
   const totals = new Float64Array(tree.parent.length);
   const leaves = new Uint32Array(node.length);
   let count = 0;
   for (let leaf = 0; leaf < node.length; leaf++) {
     if (threads && !threads.has(thread[leaf])) continue;
+    if (category !== undefined && tree.leaves.category[leaf] !== category) continue;
     leaves[count++] = leaf;
     totals[node[leaf]] += nanos[leaf];
   }

@@ -1,2 +1,3 @@
 import "./page.test";
 import "./code.test";
+import "./threads.test";

@@ -22,7 +22,9 @@ constexpr size_t kChunkBytes = size_t{1} << 16;
 /// node.
 class TextTree {
  public:
-  TextTree(const model::Profile& profile, const CollapsedOptions& options) : options_(options) {
+  TextTree(const model::Profile& profile, const model::WeightedStacks& samples,
+           const CollapsedOptions& options)
+      : options_(options) {
     Table<FrameId, FrameId> frame_texts;
     for (uint32_t i = 0; i < profile.frames.frame_count(); ++i) {
       const uint32_t line = options.lines ? profile.frames[FrameId{i}].line : 0;
@@ -36,14 +38,15 @@ class TextTree {
     }
 
     boost::unordered_flat_map<std::pair<StackId, StackId>, Nanos> sums;
-    for (const model::CpuSample& sample : profile.cpu_samples) {
-      sums[{thread_roots[sample.thread], sample.stack}] += sample.weight;
+    for (const model::WeightedStack& sample : samples.rows) {
+      StackId root = sample.thread ? thread_roots[*sample.thread] : Stacks::kEmpty;
+      if (sample.stack == Stacks::kEmpty) root = stacks_.intern(root, intern(samples.stand_in(sample)));
+      sums[{root, sample.stack}] += sample.weight;
     }
     for (const auto& [key, time] : sums) {
       auto [node, stack] = key;
       for (const FrameId frame : profile.stacks.root_first(stack))
         node = stacks_.intern(node, frame_texts[frame]);
-      if (stack == Stacks::kEmpty) node = stacks_.intern(node, intern(model::marker::kIncomplete));
       self_times_[node] += time;
     }
   }
@@ -96,17 +99,17 @@ class TextTree {
 
 }  // namespace
 
-void write_collapsed(const model::Profile& profile, const CollapsedOptions& options,
-                     const std::function<void(std::string_view)>& write) {
-  if (profile.cpu_samples.empty()) return;
-  const Nanos interval = profile.origin.cpu_interval;
-  if (interval <= Nanos{}) throw Error("the source has CPU samples but no sampling interval");
+void write_collapsed(const model::Profile& profile, const model::WeightedStacks& samples,
+                     const CollapsedOptions& options, const std::function<void(std::string_view)>& write) {
+  if (samples.rows.empty()) return;
+  const Nanos unit = samples.unit;
+  if (unit <= Nanos{}) throw Error("the source has samples but no sampling interval");
 
   std::string chunk;
-  Nanos carried = interval / 2;  // Starting at a half rounds the sum to the nearest.
-  TextTree(profile, options).walk([&](const std::string& stack, Nanos time) {
-    const int64_t value = (carried + time) / interval;
-    carried = (carried + time) % interval;
+  Nanos carried = unit / 2;  // Starting at a half rounds the sum to the nearest.
+  TextTree(profile, samples, options).walk([&](const std::string& stack, Nanos time) {
+    const int64_t value = (carried + time) / unit;
+    carried = (carried + time) % unit;
     if (value == 0) return;
     chunk.append(stack).append(fmt::format(" {}\n", value));
     if (chunk.size() < kChunkBytes) return;

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/profile.h"
+#include "model/weighted_stacks.h"
 
 namespace vmscope::formats {
 
@@ -15,11 +15,11 @@ struct CollapsedOptions {
   std::function<std::string(std::string_view)> printable;
 };
 
-/// Hands `write` the CPU samples as collapsed stacks, in chunks: one line per distinct stack, root first,
-/// sorted frame by frame. A value is a whole number of sampling intervals. What rounding leaves over is
+/// Hands `write` the samples as collapsed stacks, in chunks: one line per distinct stack, root first,
+/// sorted frame by frame. A value is a whole number of their unit. What rounding leaves over is
 /// carried to the next line, so the sum of the lines with any common prefix is off by less than one. Lines of
-/// 0 are left out. Throws Error if there are samples but no interval.
-void write_collapsed(const model::Profile& profile, const CollapsedOptions& options,
-                     const std::function<void(std::string_view)>& write);
+/// 0 are left out. Throws Error if there are samples but no unit.
+void write_collapsed(const model::Profile& profile, const model::WeightedStacks& samples,
+                     const CollapsedOptions& options, const std::function<void(std::string_view)>& write);
 
 }  // namespace vmscope::formats

@@ -1,11 +1,13 @@
 #include "views/threads/dump_lines.h"
 
+#include "analysis/place.h"
 #include "views/text.h"
 
 namespace vmscope::views {
 namespace {
 
 using analysis::Blocking;
+using analysis::is_in_jdk;
 using analysis::WantedLock;
 using model::FrameKind;
 using model::LockUse;
@@ -20,25 +22,11 @@ std::string spaces(size_t count) {
   return std::string(count, ' ');
 }
 
-bool is_java_code(FrameKind kind) {
-  return kind != FrameKind::kStub && kind != FrameKind::kVm && kind != FrameKind::kNative &&
-         kind != FrameKind::kMarker;
-}
-
-bool is_in_jdk(std::string_view function) {
-  return function.starts_with("java.") || function.starts_with("jdk.") || function.starts_with("sun.");
-}
-
 /// `monitor java.lang.Object <0x7f0>`, `ReentrantLock <0x7f8>`
 std::string lock_text(const WantedLock& lock) {
-  std::string_view type = lock.use->type;
+  const std::string& type = lock.use->type;
   if (lock.kind == WantedLock::Kind::kClassInit) return "the initialisation of " + printable(type);
-  if (lock.kind == WantedLock::Kind::kSynchronizer && type.starts_with("java.util.concurrent.")) {
-    type.remove_prefix(type.rfind('.') + 1);
-    if (type.ends_with("Sync")) type = type.substr(0, type.find('$'));
-  }
-  std::string text = lock.kind == WantedLock::Kind::kMonitor ? "monitor" : type.empty() ? "lock" : "";
-  if (!type.empty()) text += (text.empty() ? "" : " ") + printable(type);
+  const std::string text = lock_name(type, lock.kind == WantedLock::Kind::kMonitor);
   return lock.use->object != 0 ? fmt::format("{} <{:#x}>", text, lock.use->object) : text;
 }
 
@@ -79,15 +67,7 @@ std::string DumpLines::state(uint32_t index) const {
 }
 
 std::string DumpLines::place(uint32_t thread, uint32_t depth) const {
-  std::optional<model::FrameId> chosen;
-  bool is_own = false;
-  for_each_frame(profile_.stacks, analysed_.dump.threads[thread].stack,
-                 [&](model::FrameId frame, uint32_t at) {
-                   if (is_own || at < depth || !is_java_code(profile_.frames[frame].kind)) return;
-                   const std::string& name = profile_.frames.name(frame);
-                   is_own = !is_in_jdk(name) && name.find("$$Lambda.") == std::string::npos;
-                   if (is_own || !chosen) chosen = frame;
-                 });
+  const auto chosen = analysis::stack_place(profile_, analysed_.dump.threads[thread].stack, depth).frame;
   return chosen ? " at " + frame_text(profile_.frames, *chosen) : "";
 }
 

@@ -23,7 +23,7 @@ class DumpLines {
   std::string label(uint32_t thread) const;
   /// `parked`, `virtual, blocked`
   std::string state(uint32_t thread) const;
-  /// ` at` and the application's newest frame from `depth` down, else the frame there; empty without frames.
+  /// ` at` and the frame of the stack's analysis::StackPlace from `depth` down; empty without frames.
   std::string place(uint32_t thread, uint32_t depth = 0) const;
   void write_stack(size_t indent, uint32_t thread, size_t most_rows);
 

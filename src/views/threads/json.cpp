@@ -35,12 +35,6 @@ std::string object_keys(const LockUse& use) {
                      string_or_null(use.type));
 }
 
-std::string frame_object(const model::Frames& frames, model::FrameId id) {
-  const model::Function& function = frames[frames[id].function];
-  return fmt::format(R"({{"method":{},"file":{},"line":{}}})", json_string(function.name),
-                     string_or_null(function.file), frames[id].line);
-}
-
 class JsonWriter {
  public:
   JsonWriter(const analysis::DumpReport& report, const TextSink& sink)
@@ -130,6 +124,12 @@ class JsonWriter {
 };
 
 }  // namespace
+
+std::string frame_object(const model::Frames& frames, model::FrameId id) {
+  const model::Function& function = frames[frames[id].function];
+  return fmt::format(R"({{"method":{},"file":{},"line":{}}})", json_string(function.name),
+                     string_or_null(function.file), frames[id].line);
+}
 
 void write_threads_json(const analysis::DumpReport& report, const TextSink& sink) {
   JsonWriter(report, sink).write();

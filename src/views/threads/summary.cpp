@@ -97,9 +97,7 @@ class Summary {
       text += fmt::format("{} {} {}", state == counts[0].first ? ":" : ",", format_count(count), state);
     lines_.paragraph("", text);
 
-    std::string answer = verdict(worst_) + '.';
-    if (answer[0] >= 'a') answer[0] += 'A' - 'a';
-    lines_.paragraph("", answer, kStrong);
+    lines_.paragraph("", dump_verdict(worst_), kStrong);
     const auto owner_is_not_told = [](const analysis::WantedLock& lock) {
       return lock.owner == analysis::WantedLock::Owner::kNotTold;
     };
@@ -185,6 +183,12 @@ class Summary {
 };
 
 }  // namespace
+
+std::string dump_verdict(const AnalysedDump& analysed) {
+  std::string answer = verdict(analysed) + '.';
+  if (answer[0] >= 'a') answer[0] += 'A' - 'a';
+  return answer;
+}
 
 std::string threads_summary(const analysis::DumpReport& report, const Terminal& terminal, bool all) {
   return Summary(report, terminal, all).write();

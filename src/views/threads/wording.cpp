@@ -2,6 +2,8 @@
 
 #include <fmt/chrono.h>
 
+#include <array>
+
 #include "model/jstack_words.h"
 #include "views/text.h"
 
@@ -14,6 +16,30 @@ std::string frame_text(const model::Frames& frames, model::FrameId id) {
   if (frame.line != 0) place += fmt::format(":{}", frame.line);
   if (frame.kind == model::FrameKind::kNativeMethod) place = model::jstack::kNativeMethod;
   return printable(fmt::format("{}({})", function.name, place));
+}
+
+std::string place_text(const model::Frames& frames, model::FunctionId function, uint32_t line,
+                       std::optional<model::FunctionId> callee) {
+  std::string text = frames[function].name;
+  if (line != 0) text += fmt::format(":{}", line);
+  if (callee) text += " in " + frames[*callee].name;
+  return printable(text);
+}
+
+std::string lock_name(std::string_view type, bool is_monitor) {
+  if (type.empty()) return is_monitor ? "monitor" : "lock";
+  if (is_monitor) return "monitor " + printable(type);
+  if (type.starts_with("java.util.concurrent.")) {
+    type.remove_prefix(type.rfind('.') + 1);
+    if (type.ends_with("Sync")) type = type.substr(0, type.find('$'));
+  }
+  return printable(type);
+}
+
+std::string_view state_name(model::ThreadState state) {
+  constexpr std::array kNames{"unknown", "running", "native", "blocked", "waiting", "parked", "sleeping"};
+  static_assert(kNames.size() == model::index(model::kLastThreadState) + 1);
+  return kNames.at(model::index(state));
 }
 
 StateWords state_words(const model::DumpedThread& thread) {

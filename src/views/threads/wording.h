@@ -49,6 +49,16 @@ class FrameTexts {
 /// `java.util.HashMap.get(HashMap.java:556)`, as in a Java stack trace.
 std::string frame_text(const model::Frames& frames, model::FrameId id);
 
+/// `shop.Cache.load:12 in java.lang.Thread.sleep`. A `line` of 0 is left out.
+std::string place_text(const model::Frames& frames, model::FunctionId function, uint32_t line,
+                       std::optional<model::FunctionId> callee);
+
+/// `monitor java.lang.Object`, `ReentrantLock`. `type` may be empty.
+std::string lock_name(std::string_view type, bool is_monitor);
+
+/// The one word that the `wall` event has for a state: `running`, `native`, `blocked`.
+std::string_view state_name(model::ThreadState state);
+
 struct StateWords {
   std::string_view java;    ///< `Thread.State`'s name; empty if unknown.
   std::string_view detail;  ///< What jstack puts after that.
