@@ -31,6 +31,11 @@ void WallWatcher::classify(Thread& thread, const Monitors& monitors) const {
         object && object->state == ThreadState::kBlocked ? ThreadState::kBlocked : ThreadState::kWaiting;
     return;
   }
+  // The Reference Handler rests here, on a lock of the JVM's own, and would seem to run all the time.
+  if (top == "java.lang.ref.Reference.waitForReferencePendingList") {
+    thread.state = ThreadState::kWaiting;
+    return;
+  }
   thread.state = header.entered_monitor != 0                 ? ThreadState::kBlocked
                  : header.place == Place::kJava              ? ThreadState::kRunning
                  : header.sp == 0                            ? ThreadState::kUnknown
