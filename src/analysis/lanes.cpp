@@ -31,21 +31,22 @@ bool fill_spans(const std::vector<WallStretch>& stretches, const LaneOfThread& l
   for (const WallStretch& stretch : stretches) {
     Lane* lane = lane_of[stretch.thread];
     if (lane == nullptr) continue;
-    // Only the next look finds that a thread is gone, but the `thread` event knows when it ended.
+    // A look takes time, and only the next one finds that a thread is gone. The `thread` event is exact.
+    const Nanos start = std::max(stretch.start, lane->start.value_or(Nanos{}));
     const Nanos end = std::min(stretch.start + stretch.duration, lane->end.value_or(Nanos::max()));
-    if (end <= stretch.start) continue;
+    if (end <= start) continue;
     Open& open = opens[stretch.thread];
-    if (!lane->spans.empty() && open.end == stretch.start && end - lane->spans.back().start <= resolution) {
+    if (!lane->spans.empty() && open.end == start && end - lane->spans.back().start <= resolution) {
       lane->spans.back().is_merged = true;
     } else {
       if (++count > most) return false;
-      lane->spans.push_back({.start = stretch.start});
+      lane->spans.push_back({.start = start});
       open.longest = {};
     }
     Lane::Span& span = lane->spans.back();
-    span.states[model::index(stretch.state)] += end - stretch.start;
-    if (end - stretch.start > open.longest) span.stack = stretch.stack;
-    open = {end, std::max(open.longest, end - stretch.start)};
+    span.states[model::index(stretch.state)] += end - start;
+    if (end - start > open.longest) span.stack = stretch.stack;
+    open = {end, std::max(open.longest, end - start)};
   }
   return true;
 }

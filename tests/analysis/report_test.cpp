@@ -223,6 +223,15 @@ TEST(Lanes, KeepEachStatesTimeWhenTheyMergeToFitTheLimits) {
   EXPECT_EQ(lanes.lanes[3].end, 8s);
 }
 
+TEST(Lanes, ShowNoStateOutsideAThreadsLife) {
+  model::Profile profile = test::contended_shop();
+  profile.activity.events[0].time = 5s;
+  profile.activity.events[1].time = 7s;
+  const Lanes lanes = thread_lanes(profile, wall_groups(profile));
+  EXPECT_EQ(lanes.lanes[1].spans.front().start, 5s);
+  EXPECT_EQ(lanes.lanes[2].spans.back().states[model::index(model::ThreadState::kSleeping)], 5s);
+}
+
 TEST(WallGroups, CountAThreadThatIsStuckOnALockAsNotIdle) {
   model::Profile profile = test::contended_shop(1);
   EXPECT_TRUE(wall_groups(profile).back().is_idle);
