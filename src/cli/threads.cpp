@@ -36,8 +36,9 @@ model::Profile load_dumps(const ThreadsOptions& options) {
     settings.count = options.count.value_or(1);
     return record::dump_process(*pid, settings);
   }
-  if (options.live.at_safepoint || options.live.native_frames || options.count || options.every)
-    throw UsageError("--safepoint, --native, --count and --every apply only to a pid",
+  if (options.live.at_safepoint || options.live.native_frames ||
+      options.live.always_asks_for_virtual_threads || options.count || options.every)
+    throw UsageError("--safepoint, --native, --virtual, --count and --every apply only to a pid",
                      "Leave them out to read a file.");
   return formats::read_source(source.path());
 }
@@ -81,6 +82,8 @@ Command add_threads(CLI::App& app) {
                                              "Ask the JVM for its own dump, which is atomic but pauses it");
   command->add_flag("--native", options->live.native_frames, "Add the frames of the JVM and native libraries")
       ->excludes(safepoint);
+  command->add_flag("--virtual", options->live.always_asks_for_virtual_threads,
+                    "Have the JVM list unmounted virtual threads even if its heap is nearly full");
   command->add_option("--count", options->count, "Take a series of this many dumps")
       ->check(CLI::Range(1, 100'000))
       ->type_name("N");

@@ -14,6 +14,8 @@ class Forwarding {
     return scheme_ != Scheme::kUnknown && (scheme_ != Scheme::kGenerational || tables_[1] != 0);
   }
 
+  bool is_concurrent() const { return scheme_ != Scheme::kNone; }
+
   /// For a reference from the heap or from one of the VM's handles, widened if it was compressed.
   uint64_t of_stored_reference(uint64_t reference) const;
   /// Generational ZGC keeps no colour in stacks and code, so it is not certain whether such a reference is

@@ -25,6 +25,8 @@ class JavaHeap {
   uint64_t from_frame(uint64_t reference) const { return forwarding_.of_frame_reference(reference); }
   /// Changes whenever a pause may have moved objects; nothing during one.
   std::optional<uint64_t> epoch() const;
+  /// Whether objects also move, and their old places are reused, while the epoch stays the same.
+  bool moves_concurrently() const { return forwarding_.is_concurrent(); }
   /// False for a collector whose moves cannot be followed from outside.
   bool can_be_followed() const { return forwarding_.is_understood(); }
 

@@ -47,7 +47,9 @@ void Unwinder::walk(const machine::Snapshot& snapshot, Purpose purpose) {
                                    is_dump ? &result.monitors : nullptr,
                                    is_dump};
   StackWalk walk(context, snapshot, batch_frames_);
-  result.truncated = walk.run() == StackWalk::End::kTruncated;
+  const StackWalk::End end = walk.run();
+  result.truncated = end == StackWalk::End::kTruncated;
+  result.incomplete = end == StackWalk::End::kIncomplete;
   result.stack_used = walk.stack_used();
   result.has_java_frames = walk.saw_java();
   result.mounting_frame = walk.mounting_frame();
@@ -55,7 +57,7 @@ void Unwinder::walk(const machine::Snapshot& snapshot, Purpose purpose) {
   if (sites_.is_in_doubt()) {
     batch_frames_.resize(begin);
     batch_frames_.push_back(frames_.intern_marker(model::marker::kIncomplete));
-    result = {.has_java_frames = true};
+    result = {.incomplete = true, .has_java_frames = true};
   }
   results_.push_back(std::move(result));
   batch_ends_.push_back(batch_frames_.size());

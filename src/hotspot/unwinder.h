@@ -16,6 +16,7 @@ class Unwinder {
     model::StackId stack{};
     size_t stack_used = 0;  ///< Bytes, from the stack pointer to where the walk ended.
     bool truncated = false;
+    bool incomplete = false;
     bool has_java_frames = false;
     std::optional<int32_t> compile_id;  ///< Of the compiled method that the thread was interrupted in.
     uint64_t mounting_frame =

@@ -1,7 +1,9 @@
 #include "record/dump_process.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
+#include "analysis/blocking.h"
 #include "formats/thread_dump/reader.h"
 #include "hotspot/attach.h"
 #include "os/error.h"
@@ -9,6 +11,7 @@
 #include "os/signals.h"
 #include "os/temporary_entry.h"
 #include "record/thread_dumper.h"
+#include "record/unmounted_threads.h"
 
 namespace vmscope::record {
 namespace {
@@ -16,11 +19,12 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The JVM takes over a second for 10,000 threads.
-constexpr hotspot::ReplyLimits kDumpLimits{.size = size_t{1} << 30, .patience = 60s};
+constexpr hotspot::ReplyLimits kDumpLimits{.size = size_t{1} << 30, .patience = 20s};
 
 class ProcessDumper {
  public:
-  ProcessDumper(pid_t pid, const DumpSettings& settings) : jvm_(hotspot::find_jvm_even_if_stopped(pid)) {
+  ProcessDumper(pid_t pid, const DumpSettings& settings)
+      : always_asks_(settings.always_asks_for_virtual_threads), jvm_(hotspot::find_jvm_even_if_stopped(pid)) {
     profile_.origin = {.pid = static_cast<uint32_t>(pid),
                        .host = os::host_name(),
                        .program = jvm_.program,
@@ -72,66 +76,65 @@ class ProcessDumper {
     });
   }
 
-  /// Only the JVM can find those that are not mounted. It does not stop the others for that.
+  model::ThreadDump ask_for_all_threads() {
+    const os::TemporaryEntry entry(jvm_.process, ".json");
+    // Made here, so that no other user can read it.
+    const os::Fd file(open(entry.path_for_us().c_str(), O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    if (!file || fchown(file.get(), hotspot::require_running(jvm_.process).uid, -1) != 0)
+      throw Error("cannot create a file in the JVM's /tmp: " + errno_text());
+    const std::string reply = ask("Thread.dump_to_file -overwrite -format=json " + entry.path_for_viewer());
+    if (formats::read_thread_dumps(os::read_head(file, kDumpLimits.size), profile_) != 1)
+      throw Error(reply.empty() ? "the JVM gave no answer, and may have ended"
+                                : "the JVM answered: " + reply.substr(0, reply.find('\n')));
+    model::ThreadDump dump = std::move(profile_.dumps.back());
+    profile_.dumps.pop_back();
+    return dump;
+  }
+
   void add_virtual_threads() {
     try {
-      const os::TemporaryEntry file(jvm_.process, ".json");
-      const std::string reply = ask("Thread.dump_to_file -format=json " + file.path_for_viewer());
-      const std::string text =
-          os::read_head(jvm_.process.open_regular_file(file.path_for_viewer()), kDumpLimits.size);
-      if (formats::read_thread_dumps(text, profile_) != 1)
-        throw Error("the JVM answered: " + reply.substr(0, reply.find('\n')));
-    } catch (const Error& error) {
-      profile_.notes.push_back(
-          fmt::format("Virtual threads that are not mounted are missing: {}.", error.what()));
-      return;
-    }
-    model::ThreadDump theirs = std::move(profile_.dumps.back());
-    profile_.dumps.pop_back();
-    merge(theirs, profile_.dumps.back());
-  }
-
-  /// Our stack of a virtual thread may end where its frames in the heap begin. The JVM's goes on there, and
-  /// leaves out hidden frames.
-  model::StackId completed(model::StackId ours, model::StackId theirs) {
-    const model::Frames& frames = profile_.frames;
-    model::Stacks& stacks = profile_.stacks;
-    const std::vector<model::FrameId> own = stacks.root_first(ours);
-    if (own.size() < 2 || frames.name(own[0]) != model::marker::kContinuation) return ours;
-    for (size_t i = own.size() - 1; i > 0; --i) {
-      const bool is_next = theirs != model::Stacks::kEmpty &&
-                           frames.name(stacks.leaf(theirs)) == frames.name(own[i]) &&
-                           frames[stacks.leaf(theirs)].line == frames[own[i]].line;
-      if (is_next) theirs = stacks.parent(theirs);
-      if (!is_next && i == 1) return ours;
-    }
-    for (size_t i = 1; i < own.size(); ++i) theirs = stacks.intern(theirs, own[i]);
-    return theirs;
-  }
-
-  void merge(model::ThreadDump& theirs, model::ThreadDump& ours) {
-    boost::unordered_flat_map<uint64_t, size_t> places;
-    for (size_t i = 0; i < ours.threads.size(); ++i) places[ours.threads[i].java_id.value_or(0)] = i;
-    for (model::DumpedThread& thread : theirs.threads) {
-      if (!thread.is_virtual) continue;
-      // Its locks are known by hash codes there and by addresses here, and it was read at another moment.
-      for (model::LockUse& use : thread.locks) use.object = 0;
-      thread.carrier.reset();
-      const auto place = places.find(thread.java_id.value_or(UINT64_MAX));
-      if (place == places.end()) {
-        ours.threads.push_back(std::move(thread));
-        continue;
+      const auto objection = always_asks_ ? std::nullopt
+                             : vm_        ? reason_not_to_ask(*vm_)
+                                          : "its memory cannot be read";
+      if (objection)
+        throw Error("the JVM would have to list them, and " + *objection, "--virtual asks it anyway.");
+      model::ThreadDump theirs = ask_for_all_threads();
+      const auto merged = [&] {
+        model::ThreadDump dump = profile_.dumps.back();
+        add_unmounted_threads(theirs, dump, profile_);
+        return dump;
+      };
+      const auto deadlocks = [&](const model::ThreadDump& dump) {
+        return analysis::find_blocking(profile_, dump).deadlocks.size();
+      };
+      model::ThreadDump dump = merged();
+      if (deadlocks(dump) > deadlocks(profile_.dumps.back())) {
+        keep_only_steady_locks(theirs, ask_for_all_threads());
+        dump = merged();
       }
-      model::DumpedThread& known = ours.threads[place->second];
-      if (known.name.empty()) known.name = thread.name;
-      if (known.state != model::ThreadState::kRunning) known.stack = completed(known.stack, thread.stack);
-      if (known.stack != model::Stacks::kEmpty) continue;
-      known.stack = thread.stack;
-      if (!known.carrier)
-        std::tie(known.state, known.has_timeout) = std::tie(thread.state, thread.has_timeout);
+      profile_.dumps.back() = std::move(dump);
+    } catch (const Error& error) {
+      note(fmt::format("Virtual threads that are not mounted are missing: {}. {}", error.what(),
+                       error.remedy()));
     }
+    const auto waits_unseen = [](const model::DumpedThread& thread) {
+      return thread.is_virtual && !thread.carrier &&
+             std::ranges::any_of(thread.locks, [](const model::LockUse& use) {
+               return use.kind == model::LockUse::Kind::kOwned ||
+                      (use.object == 0 && use.type.find("Lock$") != std::string::npos);
+             });
+    };
+    if (std::ranges::any_of(profile_.dumps.back().threads, waits_unseen))
+      note(
+          "A deadlock in which a virtual thread that is not mounted waits for a java.util.concurrent lock "
+          "cannot be seen.");
   }
 
+  void note(const std::string& sentence) {
+    if (std::ranges::count(profile_.notes, sentence) == 0) profile_.notes.push_back(sentence);
+  }
+
+  bool always_asks_;
   hotspot::Jvm jvm_;
   model::Profile profile_;
   std::optional<hotspot::Vm> vm_;

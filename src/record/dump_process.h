@@ -10,6 +10,8 @@ struct DumpSettings {
   /// Has the JVM take its own dump, for which it stops all threads.
   bool at_safepoint = false;
   bool native_frames = false;
+  /// Has the JVM list its unmounted virtual threads even if that may exhaust its heap.
+  bool always_asks_for_virtual_threads = false;
   uint32_t count = 1;
   Nanos period = std::chrono::seconds(1);
 };

@@ -76,6 +76,16 @@ model::ThreadDump ThreadDumper::read_once() {
         "{} threads are missing from a dump: they or their objects moved whenever they were read.",
         reader.unread()));
 
+  // The JVM has threads wait for a class's initialiser on an array of its own, and calls them RUNNABLE.
+  if (std::ranges::any_of(dump.threads, [](const model::DumpedThread& thread) {
+        return thread.state == model::ThreadState::kRunning && !thread.locks.empty() &&
+               thread.locks[0].kind == LockUse::Kind::kWaitingOn && thread.locks[0].type == "int[]";
+      })) {
+    note(
+        "Some threads wait for a class's initialiser. Only --safepoint tells which, and finds a deadlock "
+        "there.");
+  }
+
   const auto times = cpu_times.get();
   add_other_threads(dump, tids);
   for (model::DumpedThread& thread : dump.threads) {

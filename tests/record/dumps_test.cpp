@@ -199,6 +199,14 @@ TEST_P(LiveDumps, ListVirtualThreads) {
   EXPECT_EQ(blocker_of(profile, "behind-virtual"), "virtual-pinned");
 }
 
+TEST_P(LiveDumps, DoNotAskAJvmWhoseHeapIsTight) {
+  if (jdk().version < 21) GTEST_SKIP() << "no virtual threads";
+  const auto jvm = start(jdk(), {"-Xmx8m", "-XX:+UseSerialGC", "Blocking", "virtual"});
+  const Profile profile = record::dump_process(jvm->pid(), {});
+  EXPECT_THAT(profile.notes, testing::ElementsAre(HasSubstr("the heap is nearly full")));
+  EXPECT_EQ(blocker_of(profile, "behind-virtual"), "virtual-pinned");
+}
+
 using LiveDumpsOnce = DefaultJdkTest;
 
 TEST_F(LiveDumpsOnce, NameTheRootOfAChainOnTheFirstScreenByEitherRoute) {

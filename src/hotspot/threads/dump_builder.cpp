@@ -31,6 +31,7 @@ class DumpBuilder {
       }
       connect(places[i] + (reading->mounted ? 1 : 0), wish, holder);
     }
+    drop_other_claims();
     return std::move(dump_);
   }
 
@@ -89,17 +90,41 @@ class DumpBuilder {
     return place->second;
   }
 
+  /// Under a concurrent collector two locks may have been read at one address, and one at two.
+  uint64_t identity_of(const ThreadReading::Wish& wish, uint64_t address, std::optional<uint32_t> holder) {
+    const auto key = wish.monitor != 0 ? std::pair(wish.monitor, 0U)
+                                       : std::pair(address, holder.value_or(UINT32_MAX - 1) + 1);
+    const auto [known, is_new] = identities_.try_emplace(key, address);
+    while (is_new && !taken_.insert(known->second).second) known->second += uint64_t{1} << 48;
+    return known->second;
+  }
+
+  /// What other threads held at that address when they were read is another lock, or has changed hands.
+  void drop_other_claims() {
+    for (uint32_t i = 0; i < dump_.threads.size(); ++i) {
+      std::vector<LockUse>& locks = dump_.threads[i].locks;
+      const bool is_in_wait =
+          !locks.empty() && (locks[0].kind == UseKind::kWaitingOn || locks[0].kind == UseKind::kRelocking);
+      for (LockUse& use : locks) {
+        const auto holder = connected_.find(use.object);
+        const bool has_given_up = is_in_wait && use.object == locks[0].object;
+        if (use.kind == UseKind::kLocked && holder != connected_.end() && holder->second != i &&
+            !has_given_up)
+          use.object = 0;
+      }
+    }
+  }
+
   /// The lock itself has the last word on its holder: the frames of a running thread do not list all its
   /// monitors, and the holder may have been read in another epoch.
   void connect(uint32_t waiter, const ThreadReading::Wish& wish, std::optional<uint32_t> holder) {
     if (dump_.threads[waiter].locks.empty()) return;
     LockUse& wanted = dump_.threads[waiter].locks[0];
     const uint64_t own_address = wanted.object;
-    if (wish.monitor != 0)
-      wanted.object = objects_by_monitor_.try_emplace(wish.monitor, wanted.object).first->second;
+    wanted.object = identity_of(wish, own_address, holder);
     for (LockUse& use : dump_.threads[waiter].locks)
       use.object = use.object == own_address ? wanted.object : use.object;
-    if (!holder || holder == waiter || !connected_.insert(wanted.object).second) return;
+    if (!holder || holder == waiter || !connected_.emplace(wanted.object, *holder).second) return;
 
     const LockUse claim{wish.monitor != 0 ? UseKind::kLocked : UseKind::kOwned, 0, wanted.object,
                         wanted.type};
@@ -123,8 +148,9 @@ class DumpBuilder {
   Profile& profile_;
   ThreadDump dump_{.is_atomic = false, .locks = ThreadDump::Locks::kAll};
   boost::unordered_flat_map<uint64_t, uint32_t> by_java_id_;
-  boost::unordered_flat_map<uint64_t, uint64_t> objects_by_monitor_;
-  boost::unordered_flat_set<uint64_t> connected_;
+  boost::unordered_flat_map<std::pair<uint64_t, uint32_t>, uint64_t> identities_;
+  boost::unordered_flat_set<uint64_t> taken_;
+  boost::unordered_flat_map<uint64_t, uint32_t> connected_;  // The holder of each wanted lock.
 };
 
 }  // namespace

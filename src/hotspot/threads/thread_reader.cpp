@@ -58,8 +58,9 @@ void ThreadReader::add_wait(ThreadReading& reading, uint64_t thread_object, cons
         holder != numbers_.end()) {
       reading.wish->holder = holder->second;
     } else {
-      // Also a platform thread that has ended without unlocking.
       reading.wish->virtual_holder = objects_.describe(blocker->owner);
+      if (auto& ended = reading.wish->virtual_holder; ended && !ended->is_virtual)
+        ended->name += " (ended without unlocking)";
     }
   }
 }
@@ -158,16 +159,26 @@ std::vector<size_t> ThreadReader::attempt(std::span<const size_t> numbers, int a
       taken, options_.native_frames ? Unwinder::Purpose::kDumpWithNativeFrames : Unwinder::Purpose::kDump);
   if (results.size() != taken.size()) return {numbers.begin(), numbers.end()};
 
-  Readings found;
+  std::vector<const Unwinder::Result*> stacks(headers.size());
+  for (size_t i = 0, next = 0; i < headers.size(); ++i) stacks[i] = snapshots[i] ? &results[next++] : nullptr;
   const auto was_caught_running = [&](size_t i) {
     return headers[i].place == Place::kJava || (is_restless && snapshots[i] && !snapshots[i]->is_anchored);
   };
-  {
+  const auto describe_all = [&] {
     const os::CachedReads cached(vm_.memory());
     const Monitors monitors(vm_, objects_.heap(), all_);
-    for (size_t i = 0, next = 0; i < headers.size(); ++i)
-      found.push_back(
-          describe(headers[i], snapshots[i] ? &results[next++] : nullptr, !was_caught_running(i), monitors));
+    Readings readings;
+    for (size_t i = 0; i < headers.size(); ++i)
+      readings.push_back(describe(headers[i], stacks[i], !was_caught_running(i), monitors));
+    return readings;
+  };
+  Readings found = describe_all();
+  if (objects_.heap().moves_concurrently()) {
+    const Readings again = describe_all();
+    for (size_t i = 0; i < found.size(); ++i) {
+      if (found[i] != again[i] && !was_caught_running(i)) found[i].reset();
+      if (found[i] && (!again[i] || again[i]->thread.name != found[i]->thread.name)) found[i].reset();
+    }
   }
   const std::vector<ThreadHeader> after = list_.headers(addresses);
   if (!met_endless_pause_ && objects_.heap().epoch() != epoch) return {numbers.begin(), numbers.end()};
@@ -179,7 +190,9 @@ std::vector<size_t> ThreadReader::attempt(std::span<const size_t> numbers, int a
         tids[i] != 0 && tids_after[i] == tids[i] && after[i].stack_end == all_[numbers[i]].stack_end;
     if (!is_same_thread) continue;
     const bool holds = was_caught_running(i) ? snapshots[i] || attempts_left == 0 : after[i] == headers[i];
-    if (!holds || (!reading && attempts_left > 0)) {
+    // One that ran while it was copied may have come to rest at the very same place.
+    const bool may_be_torn = stacks[i] != nullptr && stacks[i]->incomplete && attempts_left > 4;
+    if (!holds || may_be_torn || (!reading && objects_.heap().root_at(after[i].object) != 0)) {
       moved.push_back(numbers[i]);
     } else if (reading) {
       reading->epoch = epoch;

@@ -13,8 +13,10 @@ struct ThreadReading {
   struct Wish {
     uint64_t monitor = 0;          ///< 0 for a `java.util.concurrent` lock.
     std::optional<size_t> holder;  ///< An index into the list of all threads.
-    /// A holder that is a virtual thread, mounted or not. Of a monitor's, only the id is known.
+    /// A holder that is a virtual thread, mounted or not, or has ended. Of a monitor's, only the id is known.
     std::optional<model::DumpedThread> virtual_holder;
+
+    bool operator==(const Wish&) const = default;
   };
 
   ThreadHeader header;
@@ -23,6 +25,8 @@ struct ThreadReading {
   model::DumpedThread thread;
   std::optional<model::DumpedThread> mounted;
   std::optional<Wish> wish;  ///< The first of `thread.locks` tells which object.
+
+  bool operator==(const ThreadReading&) const = default;
 };
 
 /// Reads threads while they run and the collector moves their objects, with no safepoint.

@@ -46,7 +46,7 @@ void WallWatcher::classify(Thread& thread, const Monitors& monitors) const {
 }
 
 /// Brings these threads' stacks up to date with their headers. Returns those that have moved on meanwhile.
-std::vector<size_t> WallWatcher::refresh(std::span<const size_t> numbers) {
+std::vector<size_t> WallWatcher::refresh(std::span<const size_t> numbers, bool is_last) {
   constexpr uint64_t kCallerRoom = 1024;  // For the JavaCallWrapper above the first Java frame.
   std::vector<uint64_t> addresses, java_ends;
   for (const size_t number : numbers) {
@@ -81,7 +81,9 @@ std::vector<size_t> WallWatcher::refresh(std::span<const size_t> numbers) {
     thread.tid = tids[k];
     if (!snapshots[changed[k]]) continue;
     const Unwinder::Result* result = next < results.size() ? &results[next++] : nullptr;
-    if (result == nullptr || after[k] != thread.header || (result->truncated && thread.java_end != 0)) {
+    // One that ran while it was copied may have come to rest at the very same place.
+    if (result == nullptr || after[k] != thread.header || (result->incomplete && !is_last) ||
+        (result->truncated && thread.java_end != 0)) {
       thread.java_end = 0;
       moved.push_back(numbers[changed[k]]);
       continue;
@@ -112,7 +114,8 @@ std::span<const WallWatcher::Thread> WallWatcher::look() {
   for (int attempts = 0; attempts < kMostAttempts; ++attempts) {
     std::vector<size_t> moved;
     for (size_t first = 0; first < left.size(); first += kAtOnce)
-      std::ranges::copy(refresh(std::span(left).subspan(first, std::min(kAtOnce, left.size() - first))),
+      std::ranges::copy(refresh(std::span(left).subspan(first, std::min(kAtOnce, left.size() - first)),
+                                attempts + 1 == kMostAttempts),
                         std::back_inserter(moved));
     left = std::move(moved);
   }

@@ -50,7 +50,7 @@ class WallWatcher {
     std::optional<size_t> holder;
   };
 
-  std::vector<size_t> refresh(std::span<const size_t> numbers);
+  std::vector<size_t> refresh(std::span<const size_t> numbers, bool is_last);
   void classify(Thread& thread, const Monitors& monitors) const;
   std::optional<Wanted> wanted_by(Thread& thread, const Monitors& monitors) const;
   model::StackId stack_now(const Thread& thread);
