@@ -81,7 +81,7 @@ bool measure_idle_wall(const Settings& settings) {
   const Nanos window = settings.window.value_or(5s);
   const Target target(settings.jdk, {"Blocking", "deep=2000"});
   const auto add_shares = [&](const char* row, const std::function<Nanos()>& own_cpu) {
-    std::this_thread::sleep_for(1s);
+    std::this_thread::sleep_for(2s);
     const auto jvm_cpu = [&] { return target.process().cpu_time().value_or(0ns); };
     const Nanos own_before = own_cpu();
     const Nanos jvm_before = jvm_cpu();

@@ -125,7 +125,11 @@ uint64_t Forwarding::of_stored_reference(uint64_t reference) const {
   if (scheme_ != Scheme::kGenerational) return reference;
   const int color = remapped_number(reference);
   const uint64_t address = reference >> (kFirstRemappedBit + color + 1);
-  const int flipped = color ^ remapped_number(vm_.memory().read(good_mask_).value_or(0));
+  int flipped = color ^ remapped_number(vm_.memory().read(good_mask_).value_or(0));
+  // A page that the old generation has left may since have been one of the young. A reference from old to old
+  // that has missed flips of both has both its remembered bits set.
+  constexpr uint64_t kRememberedBits = 0x30;
+  if (flipped == 3 && (reference & kRememberedBits) == kRememberedBits) flipped = 2;
   for (size_t generation = 0; generation < tables_.size() && address != 0; ++generation) {
     if (const auto moved =
             (flipped >> generation & 1) != 0 ? look_up(tables_[generation], address) : std::nullopt)
@@ -134,10 +138,24 @@ uint64_t Forwarding::of_stored_reference(uint64_t reference) const {
   return address;
 }
 
-uint64_t Forwarding::of_frame_reference(uint64_t reference) const {
+uint64_t Forwarding::of_frame_reference(uint64_t reference, uint64_t thread) const {
   if (scheme_ != Scheme::kGenerational) return of_stored_reference(reference);
-  for (const uint64_t table : tables_) {
-    if (const auto moved = look_up(table, reference)) return *moved;
+  // Such a reference has no colour, and its page may have been reused. But near its start a thread has the
+  // mask that was good when its stack was last mended, followed by the other three bits.
+  constexpr uint64_t kRemappedBits = uint64_t{0xF} << kFirstRemappedBit;
+  const auto words = vm_.memory().read<std::array<uint64_t, 10>>(thread).value_or(std::array<uint64_t, 10>());
+  const auto* mask = std::ranges::adjacent_find(words, [](uint64_t good, uint64_t bad) {
+    return std::has_single_bit(good) && (good ^ bad) == kRemappedBits;
+  });
+  const int flipped = mask != words.end() ? remapped_number(*mask) ^
+                                                remapped_number(vm_.memory().read(good_mask_).value_or(0))
+                                          : 3;
+  const auto is_locked = [&](uint64_t object) { return (vm_.memory().read(object).value_or(1) & 3) != 1; };
+  for (size_t generation = 0; generation < tables_.size(); ++generation) {
+    const auto moved = look_up(tables_[generation], reference);
+    // The older frames of a thread that has just woken are mended later than its mask.
+    if (moved && is_locked(*moved) && ((flipped >> generation & 1) != 0 || !is_locked(reference)))
+      return *moved;
   }
   return reference;
 }

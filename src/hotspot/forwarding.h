@@ -18,9 +18,8 @@ class Forwarding {
 
   /// For a reference from the heap or from one of the VM's handles, widened if it was compressed.
   uint64_t of_stored_reference(uint64_t reference) const;
-  /// Generational ZGC keeps no colour in stacks and code, so it is not certain whether such a reference is
-  /// stale.
-  uint64_t of_frame_reference(uint64_t reference) const;
+  /// For a reference to a locked object from the stack of the JavaThread at `thread`, or with 0 from code.
+  uint64_t of_frame_reference(uint64_t reference, uint64_t thread) const;
 
  private:
   enum class Scheme { kNone, kInHeader, kColored, kGenerational, kUnknown };

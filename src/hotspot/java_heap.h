@@ -21,8 +21,10 @@ class JavaHeap {
   uint64_t root_at(uint64_t address) const;
   /// The object that a field refers to.
   uint64_t reference_at(uint64_t address) const;
-  /// The object that a word of a thread's stack or of compiled code refers to.
-  uint64_t from_frame(uint64_t reference) const { return forwarding_.of_frame_reference(reference); }
+  /// The object that a word of that JavaThread's stack, or with 0 of compiled code, refers to.
+  uint64_t from_frame(uint64_t reference, uint64_t thread = 0) const {
+    return forwarding_.of_frame_reference(reference, thread);
+  }
   /// Changes whenever a pause may have moved objects; nothing during one.
   std::optional<uint64_t> epoch() const;
   /// Whether objects also move, and their old places are reused, while the epoch stays the same.

@@ -131,10 +131,20 @@ bool Session::step() {
   return true;
 }
 
+/// The kernel sums over all threads for it, so with many of them it is not read at every step.
+std::optional<Nanos> Session::process_cpu(bool must_be_fresh) {
+  constexpr int kIdleFactor = 2000;
+  if (const Nanos before = os::now(); must_be_fresh || before >= next_cpu_reading_) {
+    latest_cpu_ = vm_->process().cpu_time();
+    next_cpu_reading_ = before + std::min(kIdleFactor * (os::now() - before), kFlushPeriod);
+  }
+  return latest_cpu_;
+}
+
 /// False if no more samples will come.
 bool Session::drain(bool last) {
   // A dead process's pid may become another's, so this is read before the memory is found to be there.
-  const auto cpu = vm_->memory().gone() ? std::nullopt : vm_->process().cpu_time();
+  const auto cpu = vm_->memory().gone() ? std::nullopt : process_cpu(/*must_be_fresh=*/last || perf_);
   const Nanos now = os::now();
   batch_.clear();
   // The agent's samples come first: they tell which perf samples of a deep thread are not needed.

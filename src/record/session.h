@@ -40,6 +40,7 @@ class Session {
 
  private:
   void start_engines(const Settings& settings);
+  std::optional<Nanos> process_cpu(bool must_be_fresh);
   bool drain(bool last);
   void store(std::span<const hotspot::Unwinder::Result> results);
   void look_at_threads();
@@ -68,6 +69,8 @@ class Session {
   std::optional<formats::RecordingWriter> writer_;
 
   Batch batch_;
+  std::optional<Nanos> latest_cpu_;
+  Nanos next_cpu_reading_{};
   uint64_t not_unwound_ = 0;
   uint64_t written_samples_ = 0;
   Nanos start_{}, cpu_at_start_{}, end_ = Nanos::max(), next_step_{}, next_flush_{};

@@ -89,6 +89,19 @@ std::vector<ThreadHeader> JavaThreads::headers(std::span<const uint64_t> address
   return all;
 }
 
+std::vector<std::pair<uint64_t, uint64_t>> JavaThreads::anchors(std::span<const uint64_t> addresses) const {
+  const uint64_t first = std::min(anchor_.sp.offset, anchor_.pc.offset);
+  const size_t size = std::max(anchor_.sp.offset, anchor_.pc.offset) + sizeof(uint64_t) - first;
+  std::vector<os::RemoteMemory::Range> ranges;
+  for (const uint64_t address : addresses) ranges.push_back({address + first, size});
+  const std::vector<std::byte> bytes = vm_.memory().read_ranges(ranges);
+  const os::CopiedBytes copy{first, bytes};
+  std::vector<std::pair<uint64_t, uint64_t>> all;
+  for (size_t at = 0; at + size <= bytes.size(); at += size)
+    all.emplace_back(copy.at(at + anchor_.sp.offset), copy.at(at + anchor_.pc.offset));
+  return all;
+}
+
 std::vector<uint32_t> JavaThreads::tids(std::span<const ThreadHeader> headers) const {
   std::vector<uint64_t> addresses(headers.size());
   std::ranges::transform(headers, addresses.begin(),

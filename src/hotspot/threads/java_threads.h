@@ -43,6 +43,8 @@ class JavaThreads {
     return others;
   }
   std::vector<ThreadHeader> headers(std::span<const uint64_t> addresses) const;
+  /// Only each header's `sp` and `pc`, which is quicker. It ends early at a thread that is gone.
+  std::vector<std::pair<uint64_t, uint64_t>> anchors(std::span<const uint64_t> addresses) const;
   /// In the JVM's own pid namespace; 0 for a thread that is gone.
   std::vector<uint32_t> tids(std::span<const ThreadHeader> headers) const;
 

@@ -43,13 +43,13 @@ std::optional<size_t> Monitors::thread_that_lists(uint64_t object) const {
     for (const ThreadHeader& thread : threads_) addresses.push_back(thread.address + list);
     auto& listed = by_locked_object_.emplace();
     size_t number = 0;
-    RemoteObject::for_each(vm_.memory(), addresses, structs.size_of({"LockStack"}),
-                           [&](const RemoteObject& stack) {
-                             for (uint64_t at = first; list + at < stack[top] && at < RemoteObject::kLargest;
-                                  at += sizeof(uint64_t))
-                               listed[heap_.from_frame(stack[{at, sizeof(uint64_t)}])] = number;
-                             ++number;
-                           });
+    RemoteObject::for_each(
+        vm_.memory(), addresses, structs.size_of({"LockStack"}), [&](const RemoteObject& stack) {
+          for (uint64_t at = first; list + at < stack[top] && at < RemoteObject::kLargest;
+               at += sizeof(uint64_t))
+            listed[heap_.from_frame(stack[{at, sizeof(uint64_t)}], threads_[number].address)] = number;
+          ++number;
+        });
   }
   const auto found = by_locked_object_->find(object);
   return found != by_locked_object_->end() ? std::optional(found->second) : std::nullopt;

@@ -73,7 +73,8 @@ void ThreadReader::add_monitors(ThreadReading& reading, std::span<const FrameMon
     const uint64_t reference = monitor.is_constant ? vm_.memory().read(monitor.object).value_or(0)
                                : monitor.is_narrow ? heap.widen_reference(monitor.object)
                                                    : monitor.object;
-    const uint64_t object = reference != 0 ? heap.from_frame(reference) : 0;
+    const uint64_t object =
+        reference != 0 ? heap.from_frame(reference, monitor.is_constant ? 0 : reading.header.address) : 0;
     // The frame already lists the monitor that it is entering.
     if (std::exchange(is_entering, false) && (object == locks[0].object || object == 0)) {
       locks[0].frame = monitor.frame;
@@ -217,6 +218,7 @@ std::vector<std::optional<ThreadReading>> ThreadReader::read(std::span<const Thr
   // Fewer at once take less time, in which they or the collector could move.
   for (int attempts = 0; attempts < kMostAttempts && !left.empty() && !vm_.memory().gone(); ++attempts) {
     const size_t at_once = std::max<size_t>(kAtOnce >> 2 * attempts, 1);
+    if (attempts > kMostAttempts / 2) std::this_thread::sleep_for(2ms);
     std::vector<size_t> moved;
     for (size_t first = 0; first < left.size(); first += at_once)
       std::ranges::copy(attempt(std::span(left).subspan(first, std::min(at_once, left.size() - first)),

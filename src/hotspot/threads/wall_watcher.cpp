@@ -1,7 +1,5 @@
 #include "hotspot/threads/wall_watcher.h"
 
-#include <numeric>
-
 namespace vmscope::hotspot {
 namespace {
 
@@ -64,7 +62,11 @@ std::vector<size_t> WallWatcher::refresh(std::span<const size_t> numbers, bool i
     Thread& thread = threads_[numbers[i]];
     const size_t hash = snapshots[i] ? hash_of(*snapshots[i]) : 0;
     if (snapshots[i] && thread.stack && headers[i] == thread.header && hash == thread.stack_hash) continue;
-    thread = {.header = headers[i], .stack_hash = hash, .java_end = thread.java_end, .may_want_lock = true};
+    thread = {.header = headers[i],
+              .stack_hash = hash,
+              .java_end = thread.java_end,
+              .may_want_lock = true,
+              .changed_in = look_count_};
     changed.push_back(i);
     addresses.push_back(headers[i].address);
     if (snapshots[i]) to_unwind.push_back(*snapshots[i]);
@@ -94,7 +96,31 @@ std::vector<size_t> WallWatcher::refresh(std::span<const size_t> numbers, bool i
   return moved;
 }
 
+/// Only a copy shows that a thread has not come back to the same place from another caller. If many have long
+/// been at rest, they take turns.
+std::vector<size_t> WallWatcher::choose_threads_to_copy() {
+  constexpr uint32_t kLooksUntilAtRest = 5;
+  constexpr size_t kRestingPerLook = 200;
+  const size_t turns = 1 + threads_.size() / kRestingPerLook;
+  std::vector<size_t> chosen, resting;
+  std::vector<uint64_t> addresses;
+  for (size_t i = 0; i < threads_.size(); ++i) {
+    const Thread& thread = threads_[i];
+    const bool rests = thread.stack && thread.header.entered_monitor == 0 &&
+                       look_count_ - thread.changed_in > kLooksUntilAtRest && (i + look_count_) % turns != 0;
+    (rests ? resting : chosen).push_back(i);
+    if (rests) addresses.push_back(thread.header.address);
+  }
+  const auto anchors = list_.anchors(addresses);
+  for (size_t k = 0; k < resting.size(); ++k) {
+    const ThreadHeader& header = threads_[resting[k]].header;
+    if (k >= anchors.size() || anchors[k] != std::pair(header.sp, header.pc)) chosen.push_back(resting[k]);
+  }
+  return chosen;
+}
+
 std::span<const WallWatcher::Thread> WallWatcher::look() {
+  ++look_count_;
   constexpr size_t kAtOnce = 64;
   constexpr int kMostAttempts = 4;
   const std::vector<uint64_t> addresses = list_.addresses();
@@ -109,8 +135,7 @@ std::span<const WallWatcher::Thread> WallWatcher::look() {
                                                         : Thread{.header = {.address = address}});
     }
   }
-  std::vector<size_t> left(threads_.size());
-  std::iota(left.begin(), left.end(), 0);
+  std::vector<size_t> left = choose_threads_to_copy();
   for (int attempts = 0; attempts < kMostAttempts; ++attempts) {
     std::vector<size_t> moved;
     for (size_t first = 0; first < left.size(); first += kAtOnce)

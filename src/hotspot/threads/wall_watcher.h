@@ -8,7 +8,7 @@
 namespace vmscope::hotspot {
 
 /// Looks at all Java threads again and again, from outside. No thread gets a signal or wakes up, and one
-/// whose stack is the same as last time costs two reads.
+/// whose stack is the same as last time is not unwound.
 class WallWatcher {
  public:
   struct Thread {
@@ -22,6 +22,7 @@ class WallWatcher {
     size_t stack_hash = 0;
     uint64_t java_end = 0;
     bool may_want_lock = false;
+    uint32_t changed_in = 0;  // A look.
   };
   /// A thread that waits for a lock. Both numbers are indexes into the latest look's threads.
   struct Wait {
@@ -50,6 +51,7 @@ class WallWatcher {
     std::optional<size_t> holder;
   };
 
+  std::vector<size_t> choose_threads_to_copy();
   std::vector<size_t> refresh(std::span<const size_t> numbers, bool is_last);
   void classify(Thread& thread, const Monitors& monitors) const;
   std::optional<Wanted> wanted_by(Thread& thread, const Monitors& monitors) const;
@@ -61,6 +63,7 @@ class WallWatcher {
   Unwinder& unwinder_;
   const model::Profile& profile_;
   os::ThreadIds& ids_;
+  uint32_t look_count_ = 0;
   std::vector<Thread> threads_;
   std::vector<ThreadHeader> headers_;
   boost::unordered_flat_map<uint64_t, size_t> numbers_;
