@@ -184,15 +184,21 @@ void CodeTracker::commit(std::vector<Draft> drafts) {
 }
 
 model::CodePlace CodeTracker::place_of(uint64_t pc, int32_t compile_id, Nanos time) {
+  // In a large program most sampled code gets a sample or two, which say nothing about its instructions.
+  constexpr uint32_t kKeptAtOnce = 100;
+  constexpr uint32_t kEnoughSamples = 3;
   auto found = find(pc, compile_id);
-  if (found == known_.end() || !found->second.has_machine_code) {
+  const uint32_t samples = found != known_.end() ? ++found->second.samples : 1;
+  sampled_count_ += samples == 1 ? 1 : 0;
+  const bool is_kept = samples >= kEnoughSamples || sampled_count_ <= kKeptAtOnce;
+  if (found == known_.end() || !found->second.id || (is_kept && !found->second.has_machine_code)) {
     auto blob = code_cache_.read_blob(pc);
     const bool is_still_there = blob && blob->compiled && blob->compiled->compile_id == compile_id;
     if (const Known* known = is_still_there ? notice(*blob, time, time) : nullptr) {
       std::vector<Draft> drafts;
       {
         const os::CachedReads cached(vm_.memory());
-        drafts.push_back(read(std::move(*blob), *known, /*is_sampled=*/true));
+        drafts.push_back(read(std::move(*blob), *known, is_kept));
       }
       commit(std::move(drafts));
     }

@@ -36,7 +36,8 @@ class CodeTracker {
   /// Only as good as the notices. Its times count from the start of the profile too.
   CodePast past_of(const CodeBlob& blob, Nanos time);
 
-  /// For a sample that the unwinder has found in compiled code. That code is then kept.
+  /// For a sample that the unwinder has found in compiled code. That code is kept from its first few samples
+  /// on.
   model::CodePlace place_of(uint64_t pc, int32_t compile_id, Nanos time);
   /// Reads compilations that have been noticed, until the clock reaches `deadline`. False if some are left.
   bool catch_up(Nanos deadline);
@@ -51,6 +52,7 @@ class CodeTracker {
     std::optional<Nanos> created, retired;
     std::optional<model::CompilationId> id;  ///< Nothing until it has been read.
     bool has_machine_code = false;
+    uint32_t samples = 0;
     uint32_t last_survey = 0;
   };
   using KnownByStart = std::map<uint64_t, Known>;
@@ -99,6 +101,7 @@ class CodeTracker {
   uint32_t stub_count_ = 0;
   uint32_t compilation_count_ = 0;
   uint32_t survey_count_ = 0;
+  uint32_t sampled_count_ = 0;  // Of compilations.
 };
 
 }  // namespace vmscope::hotspot
