@@ -19,7 +19,7 @@ double time_of(const test::Command& command) {
 }
 
 bool measure_listing(const Settings& settings, int methods) {
-  constexpr std::chrono::milliseconds kSampling = 10ms;
+  constexpr std::chrono::milliseconds kSampling = 1s;
   Results results(fmt::format("Listing {} compiled methods, in ms (vmscope: less {} ms of sampling)", methods,
                               kSampling.count()));
   const Target target(settings.jdk, {"-Xbatch", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=1g",
@@ -29,17 +29,20 @@ bool measure_listing(const Settings& settings, int methods) {
                     target.pid()}) -
            kSampling.count();
   };
-  std::vector<Contender> contenders = {{kVmscope, [&] {
-                                          results.add(kVmscope, "text", jit("--all"));
-                                          results.add(kVmscope, "JSON with inline trees", jit("--json"));
-                                        }}};
+  std::vector<Contender> contenders = {
+      {kVmscope, [&] {
+         results.add(kVmscope, "text", jit("--all"));
+         results.add(kVmscope, "JSON with inline trees", jit("--json"));
+         results.add(kVmscope, "whole command, -d 1ms",
+                     time_of({test::vmscope_path(), "jit", "--all", "-d", "1ms", target.pid()}));
+       }}};
   constexpr const char* kJcmd = "jcmd Compiler.codelist";
   if (settings.jdk.version >= 11)
-    contenders.push_back({kJcmd, [&] {
-                            results.add(
-                                kJcmd, "text",
-                                time_of({settings.jdk.tool("jcmd"), target.pid(), "Compiler.codelist"}));
-                          }});
+    contenders.push_back(
+        {kJcmd, [&] {
+           const double time = time_of({settings.jdk.tool("jcmd"), target.pid(), "Compiler.codelist"});
+           for (const char* column : {"text", "whole command, -d 1ms"}) results.add(kJcmd, column, time);
+         }});
   return compare(settings.rounds, contenders, results, kJcmd);
 }
 

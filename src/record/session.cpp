@@ -133,10 +133,10 @@ bool Session::step() {
 
 /// The kernel sums over all threads for it, so with many of them it is not read at every step.
 std::optional<Nanos> Session::process_cpu(bool must_be_fresh) {
-  constexpr int kIdleFactor = 2000;
+  constexpr int kRestPerReading = 2000;
   if (const Nanos before = os::now(); must_be_fresh || before >= next_cpu_reading_) {
     latest_cpu_ = vm_->process().cpu_time();
-    next_cpu_reading_ = before + std::min(kIdleFactor * (os::now() - before), kFlushPeriod);
+    next_cpu_reading_ = before + std::min(kRestPerReading * (os::now() - before), kFlushPeriod);
   }
   return latest_cpu_;
 }

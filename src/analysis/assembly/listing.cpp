@@ -4,15 +4,15 @@ namespace vmscope::analysis {
 namespace {
 
 using namespace assembly;
-using Mark = DecodedCode::Mark;
+using CodeMark = DecodedCode::Mark;
 
 std::string note_of(const DecodedCode& code, Index at) {
-  if (code.has_mark(at, Mark::Kind::kCardTable)) return "the card table";
-  const Mark* mark = code.reference(at);
+  if (code.has_mark(at, CodeMark::Kind::kCardTable)) return "the card table";
+  const CodeMark* mark = code.reference(at);
   if (mark == nullptr || mark->name.empty()) return {};
-  if (mark->kind == Mark::Kind::kClass) return "class " + mark->name;
-  if (mark->kind == Mark::Kind::kMethod) return "method " + mark->name;
-  if (mark->kind == Mark::Kind::kProfile) return "profile of " + mark->name;
+  if (mark->kind == CodeMark::Kind::kClass) return "class " + mark->name;
+  if (mark->kind == CodeMark::Kind::kMethod) return "method " + mark->name;
+  if (mark->kind == CodeMark::Kind::kProfile) return "profile of " + mark->name;
   return mark->name;
 }
 

@@ -1,13 +1,15 @@
 #include "hotspot/code/machine_code_reader.h"
 
 namespace vmscope::hotspot {
+
+using Mark = OperandNames::Mark;
+using MarkKind = Mark::Kind;
+
 namespace {
 
-using Mark = model::MachineCode::Mark;
-using MarkKind = Mark::Kind;
 using RelocationType = Relocation::Type;
 
-constexpr uint64_t kLargestTable = 16 << 20;
+constexpr uint64_t kLargestCodeTable = 16 << 20;
 
 /// The collector patches an immediate that ends the instruction before the relocation. Only for the shift
 /// that strips a reference's colour, some JDKs put the relocation first.
@@ -39,7 +41,7 @@ MachineCodeReader::MachineCodeReader(const Vm& vm, const JavaHeap& heap, Methods
 
 template <typename Item>
 std::vector<Item> MachineCodeReader::read_table(AddressRange range) const {
-  std::vector<Item> items(range.size() <= kLargestTable ? range.size() / sizeof(Item) : 0);
+  std::vector<Item> items(range.size() <= kLargestCodeTable ? range.size() / sizeof(Item) : 0);
   if (!vm_.memory().read(range.begin, std::as_writable_bytes(std::span(items)))) items.clear();
   return items;
 }

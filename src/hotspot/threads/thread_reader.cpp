@@ -53,7 +53,7 @@ void ThreadReader::add_wait(ThreadReading& reading, uint64_t thread_object, cons
                  thread.state == ThreadState::kParked ? objects_.blocker_of(thread_object) : std::nullopt) {
     thread.locks.push_back({LockUse::Kind::kParkedOn, 0, blocker->object, std::move(blocker->type)});
     if (blocker->owner == 0) return;
-    reading.wish.emplace();
+    reading.wish = ThreadReading::Wish();
     if (const auto holder = numbers_.find(objects_.java_thread_of(blocker->owner));
         holder != numbers_.end()) {
       reading.wish->holder = holder->second;
