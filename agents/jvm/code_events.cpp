@@ -43,10 +43,11 @@ bool set_events(jvmtiEnv* env, jvmtiEventMode mode) {
 }
 
 /// A notice that finds the ring full is not missed much: the recorder surveys the code cache too.
-bool post(RecordType type, const void* address, jint size, const char* name = "") {
+bool post(RecordType type, const void* address, jint size, jmethodID method = nullptr,
+          const char* name = "") {
   constexpr size_t kLongestName = 200;
   const wire::CodeNotice notice{clock_nanos(CLOCK_MONOTONIC), reinterpret_cast<uintptr_t>(address),
-                                static_cast<uint64_t>(size)};
+                                static_cast<uint64_t>(size), reinterpret_cast<uintptr_t>(method)};
   const size_t length = strnlen(name, kLongestName);
   return gate.pass([&](const Channel& channel) {
     channel.write(type, sizeof notice + length, [&](std::byte* payload) {
@@ -56,9 +57,9 @@ bool post(RecordType type, const void* address, jint size, const char* name = ""
   });
 }
 
-void JNICALL on_load(jvmtiEnv* env, jmethodID /*method*/, jint size, const void* address, jint /*map_length*/,
+void JNICALL on_load(jvmtiEnv* env, jmethodID method, jint size, const void* address, jint /*map_length*/,
                      const jvmtiAddrLocationMap* /*map*/, const void* /*inlining*/) {
-  if (post(RecordType::kCodeLoad, address, size)) return;
+  if (post(RecordType::kCodeLoad, address, size, method)) return;
   // Only a thread of the JVM's may switch events off, so `stop` leaves that to this one.
   set_events(env, JVMTI_DISABLE);
   if (gate.channel() != nullptr) set_events(env, JVMTI_ENABLE);  // Another recording has just begun.
@@ -69,7 +70,7 @@ void JNICALL on_unload(jvmtiEnv* /*env*/, jmethodID /*method*/, const void* addr
 }
 
 void JNICALL on_stub(jvmtiEnv* /*env*/, const char* name, const void* address, jint size) {
-  post(RecordType::kStub, address, size, name != nullptr ? name : "");
+  post(RecordType::kStub, address, size, nullptr, name != nullptr ? name : "");
 }
 
 }  // namespace

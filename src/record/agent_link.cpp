@@ -135,6 +135,7 @@ bool AgentLink::take(const wire::RingReader::Record& record, Batch& batch) {
                                     Nanos(notice->time_ns),
                                     notice->address,
                                     notice->size,
+                                    notice->method_id,
                                     {reinterpret_cast<const char*>(name.data()), name.size()}});
       return true;
     }

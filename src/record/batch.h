@@ -31,6 +31,7 @@ struct Batch {
     Nanos time;
     uint64_t address;
     uint64_t size;
+    uint64_t method_id;
     std::string name;  ///< Of a stub.
   };
 

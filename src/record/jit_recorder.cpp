@@ -67,7 +67,8 @@ void JitRecorder::take(std::span<const Batch::CodeNotice> notices) {
     const Nanos now = os::now() - context_.start;
     const Nanos time = std::clamp(notice.time, context_.start, context_.start + now) - context_.start;
     if (notice.type == wire::RecordType::kCodeLoad) {
-      tracker_.loaded(notice.address, notice.size, time, latest_loads[notice.address] == &notice, now);
+      tracker_.loaded({notice.address, notice.size, notice.method_id, time},
+                      latest_loads[notice.address] == &notice, now);
     } else if (notice.type == wire::RecordType::kCodeUnload) {
       tracker_.unloaded(notice.address, time);
     } else {

@@ -79,6 +79,7 @@ class Launch {
   }
 
   void begin(Session::Target target) {
+    target.is_starting = true;
     Settings settings = settings_;
     if (settings.duration) {
       end_ = std::min(end_, os::now() + *settings.duration);

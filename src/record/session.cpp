@@ -55,7 +55,7 @@ Session::Session(Target target, const Settings& settings, RecordingFiles* files,
     activity_.emplace(*vm_, unwinder_, thread_ids_, threads_, profile_, settings, start_);
   takes_dumps_ = settings.thread;
   if (takes_dumps_) threads_.record_events(start_);
-  if (takes_dumps_ && (!agent_ || agent_->hello().tid == 0)) add_dump();
+  if (takes_dumps_ && !target.is_starting) add_dump();
   virtual_threads_.begin_batch();
   name_runtime();
   model::Origin& origin = profile_.origin;

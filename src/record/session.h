@@ -22,6 +22,7 @@ class Session {
     std::unique_ptr<hotspot::Vm> vm;   ///< May be null: it is then opened here.
     std::unique_ptr<AgentLink> agent;  ///< Null for perf events alone.
     std::vector<std::string> notes;
+    bool is_starting = false;
   };
 
   /// Without `files`, the samples stay in the profile.

@@ -111,6 +111,7 @@ struct CodeNotice {
   uint64_t time_ns;
   uint64_t address;
   uint64_t size;
+  uint64_t method_id;  ///< For kCodeLoad, the jmethodID.
 };
 
 /// For kThreadStart and kThreadEnd.

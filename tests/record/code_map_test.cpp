@@ -164,8 +164,8 @@ VMSCOPE_ON_EVERY_JDK(CodeMaps);
 TEST_P(CodeMaps, OfJavacEqualTheJvmsOwnAccounts) {
   const TempDir folder;
   // No code is freed, so what the JVM lists is still there for us.
-  Child javac(jdk().command(
-      {"-XX:-UseCodeCacheFlushing", "-Xnoclassgc", "-Djava.io.tmpdir=" + folder / "", "JavacLoop", "60"}));
+  Child javac(jdk().command({"-XX:-UseCodeCacheFlushing", "-XX:-MethodFlushing", "-Xnoclassgc",
+                             "-Djava.io.tmpdir=" + folder / "", "JavacLoop", "60"}));
   javac.wait_for_line("ready");
   // Code from before and after a first attach is coarse and precise.
   std::this_thread::sleep_for(1s);

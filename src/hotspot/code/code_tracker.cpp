@@ -92,10 +92,14 @@ CodeTracker::Known* CodeTracker::notice(const CodeBlob& blob, std::optional<Nano
   return &known;
 }
 
-void CodeTracker::loaded(uint64_t address, uint64_t size, Nanos time, bool is_latest, Nanos now) {
+void CodeTracker::loaded(const Load& load, bool is_latest, Nanos now) {
+  const auto& [address, size, method_id, time] = load;
   auto blob = is_latest ? code_cache_.read_blob(address) : std::nullopt;
+  // A successor of the same size may be there before its own notice. Up to JDK 25, an id points to its
+  // method.
   const bool is_still_there =
       blob && blob->compiled && blob->code.begin == address &&
+      vm_.memory().read(method_id).value_or(blob->compiled->method) == blob->compiled->method &&
       (blob->compiled->is_native || blob->compiled->stubs - address == size || blob->code.size() == size);
   // It was in use at `time`. A survey will see if it no longer is.
   if (is_still_there && blob->compiled->state == CodeState::kRetired)

@@ -25,10 +25,16 @@ class CodeTracker {
   /// JVM's layout is not understood.
   bool is_ready();
 
-  /// Times count from the start of the profile. `size` is with or without the method's stubs, as the JDK has
-  /// it.
+  /// Here and below, times count from the start of the profile.
+  struct Load {
+    uint64_t address = 0;
+    uint64_t size = 0;  ///< With or without the method's stubs, as the JDK has it.
+    uint64_t method_id = 0;
+    Nanos time{};
+  };
+
   /// `is_latest` is false if there is already a later notice for the address.
-  void loaded(uint64_t address, uint64_t size, Nanos time, bool is_latest, Nanos now);
+  void loaded(const Load& load, bool is_latest, Nanos now);
   void unloaded(uint64_t address, Nanos time);
   void generated(model::Stub stub) { notice(std::move(stub)); }
   void survey(Nanos time);

@@ -149,7 +149,7 @@ std::vector<size_t> ThreadReader::attempt(std::span<const size_t> numbers, int a
   const std::vector<ThreadHeader> headers = list_.headers(addresses);
   const std::vector<uint32_t> tids = list_.tids(headers);
   // One that never stays at an anchor for long enough is as good as running.
-  const bool is_restless = attempts_left < 3;
+  const bool is_restless = attempts_left < 3 && has_moved_[numbers.front()];
   StackCopies copies(vm_);
   const StackCopies::Snapshots snapshots = copy_stacks(copies, headers, tids, is_restless);
   std::vector<machine::Snapshot> taken;
@@ -190,7 +190,9 @@ std::vector<size_t> ThreadReader::attempt(std::span<const size_t> numbers, int a
     const bool is_same_thread =
         tids[i] != 0 && tids_after[i] == tids[i] && after[i].stack_end == all_[numbers[i]].stack_end;
     if (!is_same_thread) continue;
-    const bool holds = was_caught_running(i) ? snapshots[i] || attempts_left == 0 : after[i] == headers[i];
+    const bool holds = was_caught_running(i) ? snapshots[i] || attempts_left == 0 || !options_.may_hold
+                                             : after[i] == headers[i];
+    if (!holds) has_moved_[numbers[i]] = true;
     // One that ran while it was copied may have come to rest at the very same place.
     const bool may_be_torn = stacks[i] != nullptr && stacks[i]->incomplete && attempts_left > 4;
     if (!holds || may_be_torn || (!reading && objects_.heap().root_at(after[i].object) != 0)) {
@@ -211,6 +213,7 @@ std::vector<std::optional<ThreadReading>> ThreadReader::read(std::span<const Thr
   numbers_.clear();
   for (size_t i = 0; i < threads.size(); ++i) numbers_[threads[i].address] = i;
   readings_.assign(threads.size(), std::nullopt);
+  has_moved_.assign(threads.size(), false);
   objects_.forget_classes();
 
   std::vector<size_t> left(threads.size());

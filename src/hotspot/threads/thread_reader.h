@@ -76,6 +76,7 @@ class ThreadReader {
   std::span<const ThreadHeader> all_;
   boost::unordered_flat_map<uint64_t, size_t> numbers_;
   Readings readings_;
+  std::vector<bool> has_moved_;
 };
 
 }  // namespace vmscope::hotspot

@@ -5,9 +5,11 @@
 #include <algorithm>
 
 namespace vmscope::machine {
-namespace {
 
 using Flow = Instruction::Flow;
+
+namespace {
+
 using EffectKind = Effect::Kind;
 
 /// The longest way to a return is through HotSpot's unrolled cipher and digest stubs.

@@ -3,10 +3,13 @@
 #include "machine/x86_64/zydis.h"
 
 namespace vmscope::machine {
+
+using Flow = Instruction::Flow;
+
 namespace {
 
 using EffectKind = Effect::Kind;
-using Flow = Instruction::Flow;
+
 using Operands = std::span<const ZydisDecodedOperand>;
 
 Register register_of(const ZydisDecodedOperand& operand) {

@@ -26,8 +26,9 @@ bool Decoded::read(std::span<const std::byte> bytes) {
                                                  instruction.operand_count));
 }
 
-Instruction::Flow Decoded::flow() const {
-  using Flow = Instruction::Flow;
+using Flow = Instruction::Flow;
+
+Flow Decoded::flow() const {
   const bool relative = instruction.raw.imm[0].is_relative != 0;
   switch (instruction.mnemonic) {
     case ZYDIS_MNEMONIC_JMP:
