@@ -124,6 +124,7 @@ std::vector<uint64_t> CodeCache::blocks_of(const Heap& heap) const {
   const VmStructs& structs = vm_.structs();
   const uint64_t committed_end = vm_.read(heap.address + structs.offset_of({"CodeHeap::_memory"}),
                                           structs.field({"VirtualSpace::_high"}));
+  if (committed_end < heap.memory.begin || committed_end > heap.memory.end) return {};
   std::string map(std::min((committed_end - heap.memory.begin) >> heap.segment_shift, kMostSegments), '\0');
   map.resize(vm_.memory().read_some(heap.segment_map, std::as_writable_bytes(std::span(map))));
   std::vector<uint64_t> blocks;
