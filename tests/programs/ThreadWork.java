@@ -35,6 +35,8 @@ public class ThreadWork {
     Thread.sleep(Long.parseLong(args[1]));
     running = false;
     for (Thread thread : threads) thread.join();
+    // A join returns before the native thread has ended.
+    if (args[0].equals("lives")) Thread.sleep(300);
     System.out.println("monitor " + monitorWaits + "\nlock " + lockWaits);
     Script.awaitEnd();
   }
