@@ -19,11 +19,18 @@ public class NativeCalls {
     for (long end = Script.deadline(200); System.nanoTime() < end; ) Script.burn(1000);
   }
 
+  /** One deep stack keeps perf's copies at their full size, which a deoptimisation on the native thread needs. */
+  private static void descend(int depth) {
+    if (depth > 0) descend(depth - 1);
+    else for (long end = Script.deadline(20); System.nanoTime() < end; ) {}
+  }
+
   public static void main(String[] args) throws Exception {
     System.load(args[0]);
     if (args[1].equals("signals-first")) takeSignals();
     Script.awaitStart();
     if (args[1].equals("signals-later")) takeSignals();
+    descend(250);
     for (int i = 0; i < 40; i++) callBack();
     if (args[1].equals("stacks")) {
       callFromNativeThread();
